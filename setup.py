@@ -1,0 +1,41 @@
+"""What pyproject.toml cannot say: the Cython directives, and the workflow inside the wheel."""
+
+import os
+import shutil
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_py import build_py
+
+CHECKED = os.environ.get("MOBPRED_BOUNDS_CHECKS") == "1"
+# No fused multiply-add, so that every processor rounds alike.
+FLAGS = ["-O1" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
+
+
+class BuildWithWorkflow(build_py):
+    def run(self) -> None:
+        super().run()
+        if self.editable_mode:
+            return
+        bundle = Path(self.build_lib, "mobpred", "bundle")
+        for folder in ["config", "envs", "profiles", "scripts", "workflow"]:
+            shutil.copytree(folder, bundle / folder, dirs_exist_ok=True)
+        shutil.copy("Snakefile", bundle)
+
+
+setup(
+    cmdclass={"build_py": BuildWithWorkflow},
+    options={"build_ext": {"parallel": os.cpu_count()}},
+    ext_modules=cythonize(
+        [Extension("*", ["src/mobpred/*/*.pyx"], extra_compile_args=FLAGS)],
+        build_dir="build/checked" if CHECKED else "build/cython",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    ),
+)

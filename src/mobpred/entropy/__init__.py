@@ -1,0 +1,1 @@
+"""Entropy estimates and Fano bounds. Arrays in, numbers out."""

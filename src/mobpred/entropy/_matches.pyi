@@ -1,0 +1,3 @@
+import numpy as np
+
+def match_lengths(codes: np.ndarray) -> np.ndarray: ...

@@ -1,0 +1,3 @@
+class Nesting:
+    deepest: int
+    def scan(self, block: bytes) -> int: ...

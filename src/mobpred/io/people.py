@@ -1,0 +1,123 @@
+"""Rows in order of person and time, and one person's rows as arrays."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mobpred.errors import MobpredError
+from mobpred.io.schema import EVENT_KINDS, LABEL
+from mobpred.io.values import as_numpy
+
+
+class Events(NamedTuple):
+    """One person's calls, SMS and Bluetooth sightings, in time order."""
+
+    time_us: np.ndarray = np.empty(0, np.int64)
+    kind: np.ndarray = np.empty(0, np.int32)  # an index into EVENT_KINDS
+    peer: np.ndarray = np.empty(0, np.int32)
+
+
+@dataclass(frozen=True)
+class Person:
+    """One person's fixes, in time order: `lat` and `lon`, or else `location` codes."""
+
+    user: str
+    time_us: np.ndarray
+    lat: np.ndarray = field(default_factory=lambda: np.empty(0))
+    lon: np.ndarray = field(default_factory=lambda: np.empty(0))
+    location: np.ndarray | None = None
+    trajectory: np.ndarray | None = None
+    events: Events = Events()
+
+    def take(self, rows: np.ndarray) -> "Person":
+        """The same person with only those fixes, as one trajectory."""
+        time = self.time_us[rows]
+        if self.location is not None:
+            return Person(self.user, time, location=self.location[rows], events=self.events)
+        return Person(self.user, time, self.lat[rows], self.lon[rows], events=self.events)
+
+
+def in_order(tables: list[pa.Table]) -> pa.Table:
+    """One table by user and time, with equal times in the order given."""
+    require_one_kind({name for table in tables for name in table.column_names})
+    table = pa.concat_tables(tables, promote_options="default")
+    table = pa.table({name: _joined(table[name]) for name in table.column_names})
+    user = table["user"].chunk(0)
+    rank = as_numpy(pc.rank(user.dictionary, tiebreaker="first")).astype(np.int32)
+    person, time = rank[as_numpy(user.indices)], _micros(table)
+    is_new = person[1:] != person[:-1]
+    is_late = (time[1:] < time[:-1]) & ~is_new
+    is_grouped = not (person[1:] < person[:-1]).any()
+    if is_grouped and not is_late.any():
+        return table
+    order = np.arange(len(table)) if is_grouped else as_numpy(pc.sort_indices(person)).astype(int)
+    for start, end in _spans(person if is_grouped else person[order]):
+        rows = order[start:end]
+        own = time[rows]
+        if (own[1:] < own[:-1]).any():
+            rows[:] = rows[np.argsort(own, kind="stable")]
+    return table.take(order)
+
+
+def require_one_kind(column_names: set[str]) -> None:
+    if {"lat", "location"} <= column_names:
+        raise MobpredError("Some files have positions and others location ids. Study them apart.")
+
+
+def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Person]:
+    """The people of tables that `in_order` has made."""
+    events_of = {}
+    if events is not None and len(events):
+        kinds = events["kind"].chunk(0)
+        kind_number = as_numpy(pc.index_in(kinds.dictionary, pa.array(EVENT_KINDS)))
+        columns = _micros(events), kind_number[_codes(events, "kind")], _codes(events, "peer")
+        events_of = {user: Events(*(c[rows] for c in columns)) for user, rows in _rows_of(events)}
+    time = _micros(fixes)
+    arrays = {
+        name: _codes(fixes, name) if name in ("location", "trajectory") else as_numpy(fixes[name])
+        for name in fixes.column_names
+        if name not in ("user", "time")
+    }
+    for user, rows in _rows_of(fixes):
+        own = {name: values[rows] for name, values in arrays.items()}
+        if "trajectory" in own and own["trajectory"].min() < 0:
+            del own["trajectory"]  # only some of the person's fixes have one
+        yield Person(user, time[rows], events=events_of.get(user, Events()), **own)
+
+
+def _joined(column: pa.ChunkedArray) -> pa.Array:
+    """One array. Arrow's own way to join many small dictionaries is far slower."""
+    if column.type != LABEL or column.num_chunks < 2:
+        return column.combine_chunks()
+    labels = pa.concat_arrays([chunk.dictionary for chunk in column.chunks]).dictionary_encode()
+    numbers, indices = as_numpy(labels.indices), np.empty(len(column), np.int32)
+    label = row = 0
+    for chunk in column.chunks:
+        own = np.append(numbers[label : label + len(chunk.dictionary)], np.int32(-1))
+        np.take(own, as_numpy(chunk.indices.fill_null(-1)), out=indices[row : row + len(chunk)], mode="wrap")
+        label, row = label + len(chunk.dictionary), row + len(chunk)
+    mask = indices < 0 if column.null_count else None
+    return pa.DictionaryArray.from_arrays(indices, labels.dictionary, mask, safe=False)
+
+
+def _micros(table: pa.Table) -> np.ndarray:
+    return as_numpy(table["time"]).view(np.int64)
+
+
+def _codes(table: pa.Table, name: str) -> np.ndarray:
+    return as_numpy(table[name].chunk(0).indices.fill_null(-1))
+
+
+def _spans(codes: np.ndarray) -> Iterator[tuple[int, int]]:
+    return pairwise([0, *(np.flatnonzero(codes[1:] != codes[:-1]) + 1).tolist(), len(codes)])
+
+
+def _rows_of(table: pa.Table) -> Iterator[tuple[str, slice]]:
+    if len(table):
+        codes, names = _codes(table, "user"), table["user"].chunk(0).dictionary
+        yield from ((names[codes[start]].as_py(), slice(start, end)) for start, end in _spans(codes))

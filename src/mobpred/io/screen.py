@@ -1,0 +1,62 @@
+"""The checks that every row passes, whatever it was read from."""
+
+import time as system_clock
+
+import numpy as np
+import pyarrow as pa
+
+from mobpred.errors import MobpredError, NotATraceError
+from mobpred.io.schema import DAY_US, EVENT_KINDS, TIME, Notes, is_events
+from mobpred.io.values import as_numpy
+
+EARLIEST_US = -70 * 365 * DAY_US  # about 1900
+FUTURE_YEARS = 100
+NO_TIME = "no readable time, or one that a clock change skips or repeats"
+IMPOSSIBLE = "impossible position"
+HINTS = {
+    IMPOSSIBLE: " Positions must be in degrees (WGS 84): these may be projected metres, or latitude "
+    "and longitude may be swapped.",
+    NO_TIME: " A time needs a date, as in 2021-03-12 08:00:00; `columns` and `date_order` may help.",
+}
+
+
+def screen(columns: dict, notes: Notes) -> pa.Table:
+    """Drop and count the unusable rows. `time` is in microseconds, and text has the type LABEL."""
+    time = columns["time"]
+    latest = (system_clock.time() + FUTURE_YEARS * 366 * 86_400) * 1e6
+    faults = {}
+    if "lat" in columns:
+        lat, lon = columns["lat"], columns["lon"]
+        if not (np.abs(lat).max(initial=0) <= 90 and np.abs(lon).max(initial=0) <= 180):
+            faults["empty or unreadable position"] = np.isnan(lat) | np.isnan(lon)
+            faults[IMPOSSIBLE] = (np.abs(lat) > 90) | (np.abs(lon) > 180)
+        faults["position (0, 0)"] = (lat == 0) & (lon == 0)
+    faults[NO_TIME] = (time < EARLIEST_US) | (time > int(latest))
+    for name in ("user", "location"):
+        if name in columns and columns[name].null_count:
+            faults[f"no {name} id"] = as_numpy(columns[name].is_null())
+    if "kind" in columns:
+        faults[f"event kind other than {', '.join(EVENT_KINDS)}"] = as_numpy(columns["kind"].is_null())
+    dropped = np.zeros(len(time), bool)
+    for reason, is_faulty in faults.items():
+        notes.drop(reason, int(np.count_nonzero(is_faulty & ~dropped)))
+        dropped |= is_faulty
+    table = pa.table(columns | {"time": pa.array(time).view(TIME)})
+    table = table.filter(~dropped) if dropped.any() else table
+    notes.keep("events" if is_events(table) else "fixes", len(table))
+    return table
+
+
+def require_mostly_usable(notes: Notes) -> None:
+    """Refuse a file that had no rows, or lost most of them. `notes` must be that file's alone."""
+    kept = sum(rows for (kind, _), rows in notes.counts.items() if kind == "kept")
+    dropped = {reason: rows for (kind, reason), rows in notes.counts.items() if kind == "dropped"}
+    lost = sum(dropped.values())
+    if not kept + lost:
+        raise NotATraceError("the file has no rows of data.")
+    if lost > kept:
+        main = max(dropped, key=lambda reason: dropped[reason])
+        raise MobpredError(
+            f"{lost:,} of its {kept + lost:,} rows are unusable. The main cause: {main}."
+            + HINTS.get(main, "")
+        )

@@ -1,0 +1,166 @@
+"""Tables with named columns, from CSV, Parquet or a DataFrame, as fixes or events."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mobpred.errors import MobpredError
+from mobpred.io.columns import event_roles, row_id_column, trace_roles
+from mobpred.io.delimited import read_blocks
+from mobpred.io.layout import find_layout
+from mobpred.io.schema import EVENT_KINDS, Notes, repeated
+from mobpred.io.screen import screen
+from mobpred.io.times import TimeParser
+from mobpred.io.values import Column, as_numpy, is_text, parse_degrees, parse_labels, parse_points
+from mobpred.settings import ReadSettings
+
+PARQUET_BATCH_ROWS = 1 << 19
+
+
+@dataclass
+class Tabular:
+    """A table's column names, and a way to read some columns in blocks, named by position."""
+
+    format: str
+    names: list[str]
+    blocks: Callable[[Collection[int]], Iterable[pa.Table]]
+
+
+def open_delimited(path: str, settings: ReadSettings) -> Tabular:
+    layout = find_layout(path, settings)
+    return Tabular(
+        f"text separated by {layout.separator!r}",
+        layout.names,
+        lambda wanted: read_blocks(path, layout, wanted),
+    )
+
+
+def open_parquet(path: str) -> Tabular:
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20)
+    stored = file.schema_arrow.names
+    geo = json.loads((file.schema_arrow.metadata or {}).get(b"geo", "{}"))
+    primary = geo.get("primary_column")
+    if crs := geo.get("columns", {}).get(primary, {}).get("crs"):
+        _require_degrees(crs)
+
+    def blocks(wanted: Collection[int]) -> Iterator[pa.Table]:
+        columns = [stored[at] for at in wanted]
+        for batch in file.iter_batches(PARQUET_BATCH_ROWS, columns=columns):
+            arrays = (getattr(batch[name], "storage", batch[name]) for name in columns)
+            yield pa.table(dict(zip(map(str, wanted), arrays, strict=True)))
+
+    names = ["geometry" if name == primary else name for name in stored]
+    return Tabular("GeoParquet" if geo else "Parquet", names, blocks)
+
+
+def open_frame(frame: pd.DataFrame) -> Tabular:
+    """Also scikit-mobility's and trackintel's frames."""
+    if hasattr(frame, "to_crs"):  # GeoPandas
+        points = frame.geometry if frame.crs is None else frame.geometry.to_crs(4326)
+        frame = pd.DataFrame(frame).drop(columns=points.name).assign(lat=points.y, lon=points.x)
+    frame = pd.DataFrame(frame)
+    if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None:
+        frame = frame.rename_axis("t")
+    if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
+        frame = frame.reset_index()
+
+    def column(values: pd.Series) -> Column:
+        return pa.array(values.astype("str") if values.dtype == object else values)
+
+    def blocks(wanted: Collection[int]) -> list[pa.Table]:
+        return [pa.table({str(at): column(frame.iloc[:, at]) for at in wanted})]
+
+    return Tabular("DataFrame", [str(name) for name in frame.columns], blocks)
+
+
+def read_fixes(table: Tabular, owner: str, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
+    roles = trace_roles(table.names, settings.columns)
+    if "user" not in roles and (at := row_id_column(table.names, roles)) is not None:
+        ids = next(iter(table.blocks([at])), pa.table({"": []}))[0]
+        if 0 < 2 * len(ids.unique()) <= len(ids):  # row numbers would not repeat
+            roles["user"] = at
+    if "user" not in roles:
+        notes.assume("with no column of user ids, each file or folder is one person")
+    return _read(table, roles, owner, settings, notes)
+
+
+def read_events(table: Tabular, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
+    return _read(table, event_roles(table.names), "", settings, notes)
+
+
+def _read(
+    table: Tabular, roles: dict[str, int], owner: str, settings: ReadSettings, notes: Notes
+) -> Iterator[pa.Table]:
+    found = ", ".join(f"{role} from `{table.names[at]}`" for role, at in roles.items())
+    notes.recognise(f"{table.format}: {found}")
+
+    def blocks() -> Iterator[dict[str, Column]]:
+        for block in table.blocks(sorted(set(roles.values()))):
+            if len(block := _without_blank_rows(block)):
+                yield {role: block[str(at)] for role, at in roles.items()}
+
+    says_utc = re.search(r"(?i)utc|gmt", table.names[roles["time"]])
+    times = TimeParser(
+        notes,
+        zone="UTC" if says_utc else settings.timezone,
+        unit=settings.time_unit,
+        date_order=settings.date_order,
+        reread=lambda: map(_time_column, blocks()),
+    )
+    for raw in blocks():
+        rows = len(raw["time"])
+        user = parse_labels(raw["user"]) if "user" in raw else repeated(owner, rows)
+        columns = {"user": user, "time": times.parse(_time_column(raw), as_numpy(user.indices))}
+        if "point" in raw:
+            columns["lat"], columns["lon"] = parse_points(raw["point"])
+        columns |= {name: parse_degrees(raw[name]) for name in ("lat", "lon") if name in raw}
+        columns |= {name: parse_labels(raw[name]) for name in ("location", "trajectory") if name in raw}
+        if "kind" in raw:
+            columns["kind"] = _event_kinds(raw["kind"])
+            columns["peer"] = parse_labels(raw["peer"]) if "peer" in raw else repeated("", rows)
+        yield screen(columns, notes)
+
+
+def _without_blank_rows(block: pa.Table) -> pa.Table:
+    is_blank = np.ones(len(block), bool)
+    for column in block.columns:
+        if not is_text(column) or not is_blank.any():
+            return block
+        is_blank &= as_numpy(pc.binary_length(column).fill_null(0)) == 0
+    return block.filter(~is_blank) if is_blank.any() else block
+
+
+def _time_column(raw: dict[str, Column]) -> Column:
+    """The times, joined to the dates if they are bare clock times."""
+    time = raw["time"]
+    if "date" not in raw or not (is_text(time) or pa.types.is_time(time.type)):
+        return time
+    time = time.cast(pa.string())
+    if not pc.any(pc.match_substring_regex(time[:100], r"^\s*(\d{1,2}:\d\d|\d{6}\s*$)")).as_py():
+        return time
+    date = pc.replace_substring_regex(raw["date"].cast(pa.string()), r"[ T]0?0:00(:00(\.0*)?)?$", "")
+    time = pc.if_else(pc.equal(pc.utf8_trim_whitespace(time), ""), None, time)
+    return pc.binary_join_element_wise(date, time, " ")
+
+
+def _event_kinds(column: Column) -> pa.DictionaryArray:
+    labels = parse_labels(column)
+    plain = pc.replace_substring_regex(pc.utf8_lower(labels.dictionary), r"[ -]", "_")
+    known = pa.array(EVENT_KINDS)
+    return pa.DictionaryArray.from_arrays(pc.index_in(plain, known).take(labels.indices), known)
+
+
+def _require_degrees(crs: dict | str) -> None:
+    described = crs if isinstance(crs, dict) else {"name": crs}
+    if described.get("type") != "GeographicCRS" and crs not in ("OGC:CRS84", "EPSG:4326"):
+        raise MobpredError(
+            f"its points are in {described.get('name')}, not in degrees. Convert them to EPSG:4326."
+        )

@@ -1,0 +1,9 @@
+import numpy as np
+
+def chances(
+    features: np.ndarray,
+    offered: np.ndarray,
+    chosen: np.ndarray,
+    weights: np.ndarray,
+    spread: np.ndarray,
+) -> np.ndarray: ...

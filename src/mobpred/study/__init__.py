@@ -1,0 +1,1 @@
+"""The analyses: people in, tables out."""

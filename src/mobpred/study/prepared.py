@@ -1,0 +1,142 @@
+"""One person's trace, prepared as Cuttone et al. prepare it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mobpred.io.people import Person
+from mobpred.io.schema import DAY_US, EVENT_KINDS, MINUTE_US
+from mobpred.prediction import context
+from mobpred.prediction.clock import Clock, wall_clock
+from mobpred.settings import Settings
+from mobpred.symbols.bins import bin_numbers, first_in_bins, longest_covered
+from mobpred.symbols.cells import grid_cells
+from mobpred.symbols.codes import changes, encode
+from mobpred.symbols.earth import unit_vectors
+from mobpred.symbols.sampling import sampling_interval_minutes, supports
+from mobpred.symbols.stops import Stops, find_stops
+from mobpred.symbols.zones import local_times, usual_zone
+
+STREAMS = {
+    "calls": {"calls_received": "call_received", "calls_sent": "call_sent"},
+    "sms": {"sms_received": "sms_received", "sms_sent": "sms_sent"},
+}
+
+
+class Visits(NamedTuple):
+    """Stops at places, after consecutive stops at one place have merged."""
+
+    place: np.ndarray
+    arrival_us: np.ndarray
+    departure_us: np.ndarray
+    stop: np.ndarray  # the first of the merged stops
+
+
+def zone_of(person: Person, settings: Settings) -> str:
+    if settings.timezone or person.location is not None:
+        return settings.timezone or "UTC"
+    return usual_zone(person.time_us, person.lat, person.lon)
+
+
+def covered_period(time_us: np.ndarray, minutes: int, min_coverage: float) -> tuple[np.ndarray, float]:
+    """The binned fixes of the longest well-covered period, and its length in days."""
+    rows = first_in_bins(time_us, minutes)
+    bins = bin_numbers(time_us[rows], minutes)
+    period = longest_covered(bins, min_coverage)
+    return rows[period], (bins[period][-1] - bins[period][0] + 1) * minutes * MINUTE_US / DAY_US
+
+
+@dataclass
+class Prepared:
+    """Each step is worked out when it is first needed."""
+
+    person: Person
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        rows, self.days = covered_period(
+            self.person.time_us, self.settings.bin_minutes, self.settings.min_coverage
+        )
+        self.binned = self.person.take(rows)
+
+    @cached_property
+    def interval_minutes(self) -> float:
+        return sampling_interval_minutes(self.person.time_us)
+
+    @property
+    def qualifies(self) -> bool:
+        return (
+            self.days >= self.settings.min_days
+            and len(self.binned.time_us) >= 2
+            and supports(self.interval_minutes, self.settings.bin_minutes)
+        )
+
+    @cached_property
+    def zone(self) -> str:
+        return zone_of(self.person, self.settings)
+
+    def local(self, time_us: np.ndarray) -> pd.DatetimeIndex:
+        return local_times(time_us, self.zone)
+
+    def clock(self, time_us: np.ndarray) -> Clock:
+        return wall_clock(self.local(time_us), len(time_us))
+
+    @property
+    def cell_sizes_m(self) -> list[int | None]:
+        """Location ids have no size."""
+        return list(self.settings.cell_m) if self.binned.location is None else [None]
+
+    def cells(self, size_m: int | None) -> np.ndarray:
+        if size_m is None:
+            return encode(np.asarray(self.binned.location))
+        return encode(grid_cells(self.binned.lat, self.binned.lon, size_m))
+
+    @cached_property
+    def stops(self) -> Stops:
+        """With location ids, each run of one id is a stop."""
+        binned, settings = self.binned, self.settings
+        if binned.location is not None:
+            first = np.flatnonzero(changes(binned.location))
+            last = np.append(first[1:], len(binned.location)) - 1
+            return Stops(first, last, binned.lat, binned.lon)
+        limits = settings.stop_m, settings.stop_minutes, settings.stop_gap_hours
+        return find_stops(binned.time_us, binned.lat, binned.lon, *limits)
+
+    @cached_property
+    def stop_points(self) -> np.ndarray:
+        return unit_vectors(self.stops.lat, self.stops.lon)
+
+    @cached_property
+    def visits(self) -> Visits:
+        return self.visits_within(self.settings.place_m)
+
+    def visits_within(self, radius_m: int) -> Visits:
+        from mobpred.symbols.places import cluster_places  # SciPy's trees are slow to import
+
+        if self.binned.location is not None:
+            places = encode(self.binned.location[self.stops.first])
+        else:
+            places = cluster_places(self.stop_points, radius_m, self.settings.place_min_stops)
+        first = np.flatnonzero(changes(places))
+        last = np.append(first[1:], len(places))[: len(first)] - 1
+        time_us = self.binned.time_us
+        return Visits(places[first], time_us[self.stops.first[first]], time_us[self.stops.last[last]], first)
+
+    def features(self, visits: Visits) -> dict[str, np.ndarray]:
+        """The context features that this person's data can give."""
+        points = self.stop_points[visits.stop] if self.binned.location is None else None
+        features = context.stop_features(visits.place, self.local(visits.arrival_us), points)
+        events, window_us = self.person.events, self.settings.window_minutes * MINUTE_US
+        of_kind = {kind: events.kind == number for number, kind in enumerate(EVENT_KINDS)}
+        for kinds in STREAMS.values():
+            if any(of_kind[kind].any() for kind in kinds.values()):
+                for name, kind in kinds.items():
+                    event_us = events.time_us[of_kind[kind]]
+                    features[name] = context.count_in_windows(event_us, visits.arrival_us, window_us)
+        if (seen := of_kind["bluetooth"]).any():
+            sightings = events.time_us[seen], events.peer[seen]
+            features |= context.bluetooth_features(*sightings, visits.arrival_us, window_us)
+        return features

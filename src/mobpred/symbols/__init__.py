@@ -1,0 +1,1 @@
+"""From one person's fixes to sequences of cells, stops and places."""

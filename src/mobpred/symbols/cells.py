@@ -1,0 +1,36 @@
+"""Positions as cells: HEALPix for Smith et al., a square grid for Cuttone et al."""
+
+import numpy as np
+
+from mobpred.symbols.earth import RADIUS_M
+
+WALKING_M_PER_MINUTE = 5000 / 60
+
+
+def healpix_cells(lat: np.ndarray, lon: np.ndarray, order: int) -> np.ndarray:
+    """Nested HEALPix cells with nside = 2 ** order."""
+    import healpy  # takes a second
+
+    return healpy.ang2pix(2**order, lon, lat, nest=True, lonlat=True)
+
+
+def coarsen(cells: np.ndarray, orders_down: int) -> np.ndarray:
+    """The nested HEALPix cells that contain `cells`."""
+    return cells >> 2 * orders_down
+
+
+def healpix_area_m2(order: int) -> float:
+    return 4 * np.pi * RADIUS_M**2 / (12 * 4.0**order)
+
+
+def is_walkable(order: int, minutes: int) -> bool:
+    """Whether a walker crosses a cell's diagonal within one time step."""
+    return bool(np.sqrt(2 * healpix_area_m2(order)) <= WALKING_M_PER_MINUTE * minutes)
+
+
+def grid_cells(lat: np.ndarray, lon: np.ndarray, size_m: float) -> np.ndarray:
+    """Cells of about `size_m` squared, at any latitude."""
+    side = np.degrees(size_m / RADIUS_M)
+    row = np.floor(lat / side)
+    column = np.floor(lon * np.cos(np.radians((row + 0.5) * side)) / side)
+    return (row.astype(np.int64) << 32) + column.astype(np.int64)

@@ -1,0 +1,24 @@
+"""A person's local time."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from mobpred.symbols.bins import first_in_bins
+
+ZONE_LOOKUPS = 25
+
+
+def usual_zone(time_us: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> str:
+    """The time zone of most of the hours that have a fix. It is looked up offline."""
+    from tzfpy import get_tz
+
+    hours = first_in_bins(time_us, 60)
+    rows = hours[np.linspace(0, len(hours) - 1, min(ZONE_LOOKUPS, len(hours))).astype(int)]
+    zones = Counter(map(get_tz, lon[rows].tolist(), lat[rows].tolist()))
+    return zones.most_common(1)[0][0] or "UTC"
+
+
+def local_times(time_us: np.ndarray, zone: str) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(time_us.view("M8[us]"), tz="UTC").tz_convert(zone)

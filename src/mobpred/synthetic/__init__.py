@@ -1,0 +1,1 @@
+"""Invented data: a cohort of people, and sources whose predictability is known."""
