@@ -1,1 +1,54 @@
-"""x"""
+"""How predictable is this movement? docs/tutorial.md is the place to start."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mobpred.entropy.bounds import Predictability, predictability
+    from mobpred.entropy.fano import fano_bound
+    from mobpred.entropy.missing import corrected_entropy
+    from mobpred.entropy.rates import entropy_rate, match_lengths
+    from mobpred.errors import MobpredError
+    from mobpred.io.read import read, read_events
+    from mobpred.notebook import Study, analyse, load
+    from mobpred.prediction.estimate import BestAccuracy, best_accuracy
+    from mobpred.prediction.habits import regularity, stationarity, weekly_regularity
+    from mobpred.prediction.logistic import online_logistic
+    from mobpred.prediction.online import online_accuracy
+    from mobpred.steps import cell_sequences, healpix_sequences, place_sequences, stops
+    from mobpred.synthetic.cohort import demo_cohort
+
+# Each name is imported when first used, so that `import mobpred` is instant.
+_NAMES = {
+    "entropy.bounds": ["Predictability", "predictability"],
+    "entropy.fano": ["fano_bound"],
+    "entropy.missing": ["corrected_entropy"],
+    "entropy.rates": ["entropy_rate", "match_lengths"],
+    "errors": ["MobpredError"],
+    "io.read": ["read", "read_events"],
+    "notebook": ["Study", "analyse", "load"],
+    "prediction.estimate": ["BestAccuracy", "best_accuracy"],
+    "prediction.habits": ["regularity", "stationarity", "weekly_regularity"],
+    "prediction.logistic": ["online_logistic"],
+    "prediction.online": ["online_accuracy"],
+    "steps": ["cell_sequences", "healpix_sequences", "place_sequences", "stops"],
+    "synthetic.cohort": ["demo_cohort"],
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = [
+    "BestAccuracy", "MobpredError", "Predictability", "Study", "analyse", "best_accuracy", "cell_sequences",
+    "corrected_entropy", "demo_cohort", "entropy_rate", "fano_bound", "healpix_sequences", "load", "match_lengths",
+    "online_accuracy", "online_logistic", "place_sequences", "predictability", "read", "read_events",
+    "regularity", "stationarity", "stops", "weekly_regularity",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'mobpred' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"mobpred.{_MODULES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

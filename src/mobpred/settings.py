@@ -12,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    model_validator,
 )
 
 from mobpred.errors import MobpredError
@@ -42,6 +43,12 @@ def _without_repeats(values: list[Any]) -> list[Any]:
     if len(set(values)) < len(values):
         raise ValueError("a value is listed twice")
     return values
+
+
+def _with_prerequisites(analyses: list[str]) -> list[str]:
+    """In a fixed order, and with the baselines that the other predictors are compared with."""
+    wanted = {*analyses, *(["baselines"] if {"regression", "best"} & {*analyses} else [])}
+    return [name for name in get_args(Analysis) if name in wanted]
 
 
 Some = BeforeValidator(_listed), Field(min_length=1), AfterValidator(_without_repeats)
@@ -92,7 +99,9 @@ class Settings(ReadSettings):
     events: Annotated[list[Path], BeforeValidator(_listed)] = []
     results: Path | None = None
     synthetic: bool = False
-    analyses: Annotated[list[Analysis], *Some] = list(get_args(Analysis))
+    analyses: Annotated[list[Analysis], *Some, AfterValidator(_with_prerequisites)] = list(
+        get_args(Analysis)
+    )
     scorecard: Annotated[list[Literal["smith", "cuttone"]], BeforeValidator(_listed)] = []
     shards: Annotated[int, Field(ge=1, le=1024)] | None = None
     seed: Annotated[int, Field(ge=0)] = 0
@@ -105,6 +114,7 @@ class Settings(ReadSettings):
     minutes: Annotated[list[Minutes], *Some] = [5, 10, 15, 30, 45, 60]
     focus_order: Order = 16
     focus_minutes: Minutes = 15
+    fixed_max_order: Order = 15
 
     # The preparation of Cuttone et al.
     bin_minutes: Minutes = 15
@@ -119,11 +129,14 @@ class Settings(ReadSettings):
     place_min_stops: Annotated[int, Field(ge=1)] = 2
     other_place_m: Annotated[list[Metres], BeforeValidator(_listed)] = [25, 100, 200]
     window_minutes: Minutes = 30
+    max_regression_stops: Annotated[int, Field(ge=2)] = 3000
 
     @property
     def results_folder(self) -> Path:
         return (self.results or Path("results", self.name)).expanduser()
 
-    @property
-    def is_synthetic(self) -> bool:
-        return self.synthetic or (self.dataset == "demo" and self.data is None)
+    @model_validator(mode="before")
+    @classmethod
+    def _label_the_demo(cls, values: dict[str, Any]) -> dict[str, Any]:
+        is_invented = values.get("dataset") == "demo" and not values.get("data")
+        return values | {"synthetic": True} if is_invented else values

@@ -1,8 +1,11 @@
 """Finding the input files, and whose they are. Light enough to import while planning."""
 
+import hashlib
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from mobpred.errors import MobpredError
 
@@ -34,6 +37,9 @@ class InputFile(NamedTuple):
     def may_hold(self, users: list[str] | None) -> bool:
         return users is None or self.format not in OWNED_FORMATS or self.owner in users
 
+    def is_read(self, users: list[str] | None) -> bool:
+        return self.format != "unknown" and self.may_hold(users)
+
 
 def find_inputs(data: Path, one_person: bool = False) -> list[InputFile]:
     """The files under `data`, by name. In a folder, each file or subfolder is a person."""
@@ -54,7 +60,7 @@ def find_inputs(data: Path, one_person: bool = False) -> list[InputFile]:
         files = [file for file in files if not file.name.endswith(("labels.txt", ".pdf", ".zip"))]
     if all(file.format == "unknown" for file in files):
         raise MobpredError(f"{data}: this folder has no file that ends in {', '.join(FORMATS)}.")
-    return [file._replace(owner=data.name) for file in files] if one_person else files
+    return [file._replace(owner=_as_id(data.name)) for file in files] if one_person else files
 
 
 def find_event_files(paths: list[Path]) -> list[InputFile]:
@@ -67,6 +73,11 @@ def find_event_files(paths: list[Path]) -> list[InputFile]:
     ]
 
 
+def shard_of(user: str, shards: int) -> int:
+    """The same on every machine and in every run."""
+    return int.from_bytes(hashlib.sha256(user.encode()).digest()[:8]) % shards
+
+
 def plt_owner(path: str) -> str:
     """The name of the folder above `Trajectory`, or else of the file's own folder."""
     *_, grandparent, parent, _ = ["", "geolife", *path.replace(os.sep, "/").split("/")]
@@ -74,9 +85,15 @@ def plt_owner(path: str) -> str:
 
 
 def _describe(path: str, name: str) -> InputFile:
+    name = _as_id(name)
     stem, suffix = os.path.splitext(name[:-3] if name.lower().endswith(".gz") else name)  # noqa: PTH122
     kind = FORMATS.get(suffix.lower(), "unknown")
-    return InputFile(path, name, kind, plt_owner(path) if kind == "plt" else stem.split("/")[0])
+    return InputFile(path, name, kind, _as_id(plt_owner(path)) if kind == "plt" else stem.split("/")[0])
+
+
+def _as_id(file_name: str) -> str:
+    """macOS stores Å as two characters, and a file name may hold bytes that are not text."""
+    return re.sub(r"[\x00-\x1f\ud800-\udfff]", lambda bad: ascii(bad[0])[1:-1], normalize("NFC", file_name))
 
 
 def _walk(root: str) -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.errors import MobpredError
-from mobpred.io.schema import EVENT_KINDS, LABEL
+from mobpred.io.schema import EVENT_KINDS, EVENT_STREAMS, LABEL
 from mobpred.io.values import as_numpy
 
 
@@ -20,6 +20,11 @@ class Events(NamedTuple):
     time_us: np.ndarray = np.empty(0, np.int64)
     kind: np.ndarray = np.empty(0, np.int32)  # an index into EVENT_KINDS
     peer: np.ndarray = np.empty(0, np.int32)
+
+    @property
+    def streams(self) -> list[str]:
+        """Those of "bluetooth", "calls" and "sms" that have any event."""
+        return sorted({EVENT_STREAMS[kind] for kind in np.flatnonzero(np.bincount(self.kind))})
 
 
 @dataclass(frozen=True)
@@ -42,11 +47,19 @@ class Person:
         return Person(self.user, time, self.lat[rows], self.lon[rows], events=self.events)
 
 
-def in_order(tables: list[pa.Table]) -> pa.Table:
-    """One table by user and time, with equal times in the order given."""
-    require_one_kind({name for table in tables for name in table.column_names})
+def joined(tables: list[pa.Table]) -> pa.Table:
+    """One table with unbroken columns. The list is emptied, so that the parts' memory is freed."""
     table = pa.concat_tables(tables, promote_options="default")
-    table = pa.table({name: _joined(table[name]) for name in table.column_names})
+    tables.clear()
+    require_one_kind("lat" in table.column_names, "location" in table.column_names)
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    del table
+    return pa.table({name: _unbroken(columns.pop(name)) for name in list(columns)})
+
+
+def in_order(tables: list[pa.Table]) -> pa.Table:
+    """As `joined`, and by user and time, with equal times in the order given."""
+    table = joined(tables)
     user = table["user"].chunk(0)
     rank = as_numpy(pc.rank(user.dictionary, tiebreaker="first")).astype(np.int32)
     person, time = rank[as_numpy(user.indices)], _micros(table)
@@ -64,8 +77,8 @@ def in_order(tables: list[pa.Table]) -> pa.Table:
     return table.take(order)
 
 
-def require_one_kind(column_names: set[str]) -> None:
-    if {"lat", "location"} <= column_names:
+def require_one_kind(has_positions: bool, has_location_ids: bool) -> None:
+    if has_positions and has_location_ids:
         raise MobpredError("Some files have positions and others location ids. Study them apart.")
 
 
@@ -90,7 +103,7 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
         yield Person(user, time[rows], events=events_of.get(user, Events()), **own)
 
 
-def _joined(column: pa.ChunkedArray) -> pa.Array:
+def _unbroken(column: pa.ChunkedArray) -> pa.Array:
     """One array. Arrow's own way to join many small dictionaries is far slower."""
     if column.type != LABEL or column.num_chunks < 2:
         return column.combine_chunks()

@@ -16,6 +16,8 @@ DAY_US = 24 * HOUR_US
 # Fixes have `user`, `time`, either `lat` and `lon` or `location`, and perhaps `trajectory`.
 # Events have `user`, `time`, `kind` and `peer`. Text columns have the type LABEL.
 EVENT_KINDS = ("call_received", "call_sent", "sms_received", "sms_sent", "bluetooth")
+EVENT_STREAMS = ("calls", "calls", "sms", "sms", "bluetooth")
+POSITIONS, LOCATION_IDS = "fixes", "fixes with location ids"
 
 
 def is_events(table: pa.Table) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from mobpred.errors import MobpredError, NotATraceError
-from mobpred.io.schema import DAY_US, EVENT_KINDS, TIME, Notes, is_events
+from mobpred.io.schema import DAY_US, EVENT_KINDS, LOCATION_IDS, POSITIONS, TIME, Notes
 from mobpred.io.values import as_numpy
 
 EARLIEST_US = -70 * 365 * DAY_US  # about 1900
@@ -43,7 +43,7 @@ def screen(columns: dict, notes: Notes) -> pa.Table:
         dropped |= is_faulty
     table = pa.table(columns | {"time": pa.array(time).view(TIME)})
     table = table.filter(~dropped) if dropped.any() else table
-    notes.keep("events" if is_events(table) else "fixes", len(table))
+    notes.keep("events" if "kind" in columns else POSITIONS if "lat" in columns else LOCATION_IDS, len(table))
     return table
 
 

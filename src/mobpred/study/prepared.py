@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mobpred.io.people import Person
-from mobpred.io.schema import DAY_US, EVENT_KINDS, MINUTE_US
-from mobpred.prediction import context
+from mobpred.io.schema import DAY_US, MINUTE_US
 from mobpred.prediction.clock import Clock, wall_clock
 from mobpred.settings import Settings
 from mobpred.symbols.bins import bin_numbers, first_in_bins, longest_covered
@@ -18,12 +17,7 @@ from mobpred.symbols.codes import changes, encode
 from mobpred.symbols.earth import unit_vectors
 from mobpred.symbols.sampling import sampling_interval_minutes, supports
 from mobpred.symbols.stops import Stops, find_stops
-from mobpred.symbols.zones import local_times, usual_zone
-
-STREAMS = {
-    "calls": {"calls_received": "call_received", "calls_sent": "call_sent"},
-    "sms": {"sms_received": "sms_received", "sms_sent": "sms_sent"},
-}
+from mobpred.symbols.zones import local_times, zone_of
 
 
 class Visits(NamedTuple):
@@ -31,14 +25,7 @@ class Visits(NamedTuple):
 
     place: np.ndarray
     arrival_us: np.ndarray
-    departure_us: np.ndarray
     stop: np.ndarray  # the first of the merged stops
-
-
-def zone_of(person: Person, settings: Settings) -> str:
-    if settings.timezone or person.location is not None:
-        return settings.timezone or "UTC"
-    return usual_zone(person.time_us, person.lat, person.lon)
 
 
 def covered_period(time_us: np.ndarray, minutes: int, min_coverage: float) -> tuple[np.ndarray, float]:
@@ -76,7 +63,7 @@ class Prepared:
 
     @cached_property
     def zone(self) -> str:
-        return zone_of(self.person, self.settings)
+        return zone_of(self.person, self.settings.timezone)
 
     def local(self, time_us: np.ndarray) -> pd.DatetimeIndex:
         return local_times(time_us, self.zone)
@@ -121,22 +108,4 @@ class Prepared:
         else:
             places = cluster_places(self.stop_points, radius_m, self.settings.place_min_stops)
         first = np.flatnonzero(changes(places))
-        last = np.append(first[1:], len(places))[: len(first)] - 1
-        time_us = self.binned.time_us
-        return Visits(places[first], time_us[self.stops.first[first]], time_us[self.stops.last[last]], first)
-
-    def features(self, visits: Visits) -> dict[str, np.ndarray]:
-        """The context features that this person's data can give."""
-        points = self.stop_points[visits.stop] if self.binned.location is None else None
-        features = context.stop_features(visits.place, self.local(visits.arrival_us), points)
-        events, window_us = self.person.events, self.settings.window_minutes * MINUTE_US
-        of_kind = {kind: events.kind == number for number, kind in enumerate(EVENT_KINDS)}
-        for kinds in STREAMS.values():
-            if any(of_kind[kind].any() for kind in kinds.values()):
-                for name, kind in kinds.items():
-                    event_us = events.time_us[of_kind[kind]]
-                    features[name] = context.count_in_windows(event_us, visits.arrival_us, window_us)
-        if (seen := of_kind["bluetooth"]).any():
-            sightings = events.time_us[seen], events.peer[seen]
-            features |= context.bluetooth_features(*sightings, visits.arrival_us, window_us)
-        return features
+        return Visits(places[first], self.binned.time_us[self.stops.first[first]], first)

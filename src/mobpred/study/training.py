@@ -19,6 +19,7 @@ from mobpred.io.schema import Notes
 from mobpred.prediction import best
 from mobpred.prediction.questions import Choices, destination_choices, stay_choices
 from mobpred.settings import Settings
+from mobpred.study.features import context_features
 from mobpred.study.prepared import Prepared
 from mobpred.synthetic.cohort import invented_people
 
@@ -47,7 +48,7 @@ def fit(questions: list[Choices], penalty: float) -> list[float]:
 
 def synthetic_weights() -> Iterator[tuple[str, list[float]]]:
     settings = Settings(bin_minutes=20, min_coverage=0)
-    cohort = in_order([fixes for fixes, _ in invented_people(**COHORT, with_events=False)])  # type: ignore[arg-type]
+    cohort = in_order([fixes for fixes, _ in invented_people(**COHORT)])
     people = [Prepared(person, settings) for person in split_people(cohort)]
     for is_timed in (True, False):
         stays, destinations = [], []
@@ -70,7 +71,7 @@ def exploration_weights(studentlife: str) -> Iterator[tuple[str, list[float]]]:
     for person in read_people(studentlife, [], settings, Notes()):
         if (prepared := Prepared(person, settings)).qualifies:
             visits = prepared.visits
-            clock, from_home = prepared.clock(visits.arrival_us), prepared.features(visits)["d_from_home"]
+            clock, from_home = prepared.clock(visits.arrival_us), context_features(prepared, visits)["d_from_home"]
             asked[person.user] = best.exploration_questions(visits.place, clock, from_home)
     for without in [None, *asked]:
         others = [choices for user, choices in asked.items() if user != without]

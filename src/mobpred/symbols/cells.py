@@ -23,6 +23,11 @@ def healpix_area_m2(order: int) -> float:
     return 4 * np.pi * RADIUS_M**2 / (12 * 4.0**order)
 
 
+def healpix_area_text(order: int) -> str:
+    area_m2 = healpix_area_m2(order)
+    return f"{area_m2:,.0f} m²" if area_m2 < 1e6 else f"{area_m2 / 1e6:,.1f} km²"
+
+
 def is_walkable(order: int, minutes: int) -> bool:
     """Whether a walker crosses a cell's diagonal within one time step."""
     return bool(np.sqrt(2 * healpix_area_m2(order)) <= WALKING_M_PER_MINUTE * minutes)

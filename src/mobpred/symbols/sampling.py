@@ -11,7 +11,7 @@ JITTER = 1.1  # a logger set to 15 minutes may really take a little longer
 BURST_US = 5 * MINUTE_US
 
 
-class Clock:
+class Sampler:
     """One person's clock. Trajectories are taken in the order in which they start."""
 
     def __init__(self, time_us: np.ndarray, trajectory: np.ndarray | None = None) -> None:

@@ -5,18 +5,21 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from mobpred.io.people import Person
 from mobpred.symbols.bins import first_in_bins
 
 ZONE_LOOKUPS = 25
 
 
-def usual_zone(time_us: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> str:
-    """The time zone of most of the hours that have a fix. It is looked up offline."""
+def zone_of(person: Person, chosen: str | None) -> str:
+    """The chosen zone, or else that of most of the hours that have a fix, looked up offline."""
+    if chosen or person.location is not None:
+        return chosen or "UTC"
     from tzfpy import get_tz
 
-    hours = first_in_bins(time_us, 60)
+    hours = first_in_bins(person.time_us, 60)
     rows = hours[np.linspace(0, len(hours) - 1, min(ZONE_LOOKUPS, len(hours))).astype(int)]
-    zones = Counter(map(get_tz, lon[rows].tolist(), lat[rows].tolist()))
+    zones = Counter(map(get_tz, person.lon[rows].tolist(), person.lat[rows].tolist()))
     return zones.most_common(1)[0][0] or "UTC"
 
 

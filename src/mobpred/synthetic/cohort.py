@@ -1,13 +1,16 @@
 """An invented cohort: homes, work, weekly routine, exploration, travel, GPS noise and gaps."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
+from mobpred.io.atomic import whole
 from mobpred.io.schema import EVENT_KINDS, LABEL, MINUTE_US, SECOND_US, TIME, repeated
 from mobpred.symbols.earth import RADIUS_M
 
@@ -27,15 +30,53 @@ class Diary(NamedTuple):
     leave_minute: np.ndarray
 
 
+def demo_cohort(people: int = 3, days: int = 98, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Invented people, with a fix every 5 minutes. Pass ``synthetic=True`` when you analyse them.
+
+    Parameters
+    ----------
+    people, days
+        The size of the cohort.
+    seed
+        The same seed gives the same people.
+
+    Returns
+    -------
+    fixes, events : pandas.DataFrame
+        As `read` and `read_events` give them.
+    """
+    fixes, events = (
+        pa.concat_tables(tables).to_pandas().astype({"user": "str"})
+        for tables in zip(*invented_people(people, days, seed), strict=True)
+    )
+    return fixes, events
+
+
+def write_cohort(people: int, days: int, seed: int, fixes_path: str, events_path: str) -> None:
+    """The cohort as two Parquet files, written one person at a time."""
+    from pyarrow.parquet import ParquetWriter
+
+    with ExitStack() as stack:
+        paths = [stack.enter_context(whole(path)) for path in (fixes_path, events_path)]
+        writers: list[ParquetWriter] = []
+        for tables in invented_people(people, days, seed):
+            writers = writers or [
+                stack.enter_context(ParquetWriter(path, table.schema))
+                for path, table in zip(paths, tables, strict=True)
+            ]
+            for writer, table in zip(writers, tables, strict=True):
+                writer.write_table(table)
+
+
 def invented_people(
-    people: int, days: int, seed: int, interval_minutes: int = 5, with_events: bool = True
-) -> Iterator[tuple[pa.Table, pa.Table | None]]:
+    people: int, days: int, seed: int, interval_minutes: int = 5
+) -> Iterator[tuple[pa.Table, pa.Table]]:
     """Each person's fixes and events. A person does not depend on how many others there are."""
     for number in range(people):
         rng = np.random.default_rng([seed, number])
         user, diary = f"synthetic-{number + 1:02}", _Life(rng).diary(days)
         fixes = _fixes(user, diary, days, interval_minutes, rng)
-        yield fixes, _events(user, diary, rng) if with_events else None
+        yield fixes, _events(user, diary, rng)
 
 
 class _Life:

@@ -1,0 +1,119 @@
+"""The answer, in plain sentences made from the results."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+
+from mobpred.study.results import Results, resolution_text
+
+
+def findings(results: Results) -> list[str]:
+    """Paragraphs, the most important first."""
+    parts = (_estimate, _prediction, _exploration, _bounds, _scorecard, _left_out)
+    return [text for part in parts if (text := " ".join(part(results)))]
+
+
+def people_text(count: int) -> str:
+    return f"{count:,} {'person' if count == 1 else 'people'}"
+
+
+def _estimate(results: Results) -> Iterator[str]:
+    if not results.has("estimates"):
+        return
+    rows = results["estimates"]
+    yield (
+        f"The best possible predictor would name the next location about {rows['estimate'].mean():.0%} "
+        f"of the time, and a real one achieved {rows['achieved'].mean():.0%}."
+    )
+    yield f"({resolution_text(rows)}; mean of {people_text(len(rows))}.)"
+    yield f"Always guessing “no move” gets {results['habits']['stationarity'].mean():.0%}."
+    yield "The first figure is an estimate within a family of models, not a bound."
+
+
+def _prediction(results: Results) -> Iterator[str]:
+    if not results.has("accuracy"):
+        return
+    questions = {
+        "next_cell": f"Where someone is {results.settings.bin_minutes} minutes later",
+        "next_place": "Which place they go to next",
+    }
+    for task, question in questions.items():
+        if len(scores := results.scores(task)):
+            means = scores.mean()
+            better = f", and {means['best']:.1%} by the best model" if "best" in means else ""
+            yield (
+                f"{question} is predicted {means['markov']:.1%} of the time by a Markov chain{better} "
+                f"({people_text(len(scores))})."
+            )
+
+
+def _exploration(results: Results) -> Iterator[str]:
+    if not results.has("places") or results["places"]["exploration_rate"].isna().all():
+        return
+    places = results["places"]
+    yield (
+        f"{places['exploration_rate'].mean():.0%} of stops are at a new place, which no model of past "
+        f"places can name, and {places['visited_once'].mean():.0%} of places are visited only once."
+    )
+    if results.has("exploration") and "best" in (scores := results.scores("exploration")):
+        yield f"The best model foresees these explorations with an F1 of {scores['best'].mean():.2f}."
+
+
+def _bounds(results: Results) -> Iterator[str]:
+    if not results.has("bounds"):
+        return
+    sampling, bounds = results.settings.samplings[0], results["bounds"]
+    cells = results["heatmaps"].query("sampling == @sampling and users > 0")
+    is_solved = (bounds["sampling"] == sampling) & (bounds["status"] == "ok")
+    if cells.empty:
+        yield "Nobody has Fano bounds: the data is too short, or sparser than every time step."
+        return
+    yield (
+        f"Across cell sizes and time steps ({sampling} sampling, smith estimator), the original Fano "
+        f"bound is {_span(cells['bound_song'])} and the refined one {_span(cells['bound_smith'])}."
+    )
+    yield (
+        f"Of {is_solved.sum():,} solvable combinations of person, size and step, a simple predictor "
+        f"beats a bound in {(is_solved & bounds['contradicted']).sum():,}, and the entropy estimate has "
+        f"not converged in {(is_solved & ~bounds['converged']).sum():,}."
+    )
+    if results.has("achieved"):
+        achieved = results["achieved"].query("sampling == @sampling and status == 'ok'")
+        yield f"With the best model too, a bound is beaten in {achieved['contradicted'].sum():,}."
+    chosen = results["selection"]
+    if chosen["in_paper"].notna().any():
+        ours, theirs = chosen["chosen"], chosen["in_paper"].astype(bool)
+        yield (
+            f"The rule for convergence chooses {ours.sum()} of {people_text(len(chosen))}, "
+            f"{(ours & theirs).sum()} of them among the {theirs.sum()} that the paper chose."
+        )
+
+
+def _span(shares: pd.Series) -> str:
+    low, high = f"{shares.min():.0%}", f"{shares.max():.0%}"
+    return low if low == high else f"{low} to {high}"
+
+
+def _scorecard(results: Results) -> Iterator[str]:
+    if results.has("claims"):
+        for (paper, basis), claims in results["claims"].groupby(["paper", "basis"], sort=False):
+            verdicts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(claims["verdict"]).most_common())
+            yield f"Of {len(claims)} claims of {paper} ({basis}): {verdicts}."
+
+
+def _left_out(results: Results) -> Iterator[str]:
+    people, notes = results["people"], results["notes"]
+    out = people[~people["has_prediction"]]
+    if len(out) and "accuracy" in results:
+        yield (
+            f"Next-cell and next-place prediction leave out {len(out):,} of {people_text(len(people))}, "
+            f"most often for {out['reason'].mode()[0]}."
+        )
+        if len(remedies := out["remedy"].value_counts()):
+            yield f"Setting {remedies.index[0]} would admit {remedies.iloc[0]:,} or more of them."
+    for kind, what in [("dropped", "Rows dropped"), ("skipped", "Files skipped"), ("absent", "Users not found")]:
+        if count := notes.loc[notes["kind"] == kind, "count"].sum():
+            yield f"{what}: {count:,} (see notes.csv)."
+    for note in notes.loc[notes["note"].str.startswith("times with no offset"), "note"]:
+        yield f"{note[0].upper()}{note[1:]}."
