@@ -36,10 +36,30 @@ _NAMES = {
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = [
-    "BestAccuracy", "MobpredError", "Predictability", "Study", "analyse", "best_accuracy", "cell_sequences",
-    "corrected_entropy", "demo_cohort", "entropy_rate", "fano_bound", "healpix_sequences", "load", "match_lengths",
-    "online_accuracy", "online_logistic", "place_sequences", "predictability", "read", "read_events",
-    "regularity", "stationarity", "stops", "weekly_regularity",
+    "BestAccuracy",
+    "MobpredError",
+    "Predictability",
+    "Study",
+    "analyse",
+    "best_accuracy",
+    "cell_sequences",
+    "corrected_entropy",
+    "demo_cohort",
+    "entropy_rate",
+    "fano_bound",
+    "healpix_sequences",
+    "load",
+    "match_lengths",
+    "online_accuracy",
+    "online_logistic",
+    "place_sequences",
+    "predictability",
+    "read",
+    "read_events",
+    "regularity",
+    "stationarity",
+    "stops",
+    "weekly_regularity",
 ]
 
 

@@ -42,7 +42,9 @@ class Study(Results):
 
         topic = next((topic for topic in ALL_TOPICS.values() if name in topic.captions), None)
         if topic is None:
-            raise MobpredError(f"There is no figure {name!r}. Choose from: {', '.join(self.figure_names)}.")
+            raise MobpredError(
+                f"There is no figure {name!r}. Choose from: {', '.join(self.figure_names)}."
+            )
         if reason := obstacle(topic, self):
             raise MobpredError(f"The figure {name!r} cannot be drawn: {reason}.")
         return draw(topic, name, self)
@@ -93,11 +95,15 @@ def analyse(data: Source, events: Source | None = None, **settings: Any) -> Stud
     for name, tables_of_name in parts.items():
         study.add(name, pa.concat_tables(tables_of_name).sort_by("user").to_pandas())
     for name in sources_of_summaries(sources_of_tables(list(chosen.analyses))):
-        summarise(name, study)
+        study.add(name, summarise(name, study))
     files = [] if isinstance(data, pd.DataFrame) else find_inputs(Path(data), chosen.one_person)
-    files += [] if events is None or isinstance(events, pd.DataFrame) else find_event_files([Path(events)])
-    study.add("inputs", checksums(file for file in files if file.is_read(chosen.users)))
-    study.add("notes", notes_table(notes, chosen.users, study["people"]["user"]))
+    files += (
+        []
+        if events is None or isinstance(events, pd.DataFrame)
+        else find_event_files([Path(events)])
+    )
+    study.add("inputs", checksums(file for file in files if file.may_hold(chosen.users)))
+    study.add("notes", notes_table(notes, chosen.users))
     study.add("skipped", skipped(study))
     return study
 

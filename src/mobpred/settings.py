@@ -105,7 +105,7 @@ class Settings(ReadSettings):
     scorecard: Annotated[list[Literal["smith", "cuttone"]], BeforeValidator(_listed)] = []
     shards: Annotated[int, Field(ge=1, le=1024)] | None = None
     seed: Annotated[int, Field(ge=0)] = 0
-    demo_people: Annotated[int, Field(ge=1, le=1_000_000)] = 12
+    demo_people: Annotated[int, Field(ge=1, le=1_000_000)] = 8
     demo_days: Annotated[int, Field(ge=1, le=3660)] = 98
 
     # The grid of Smith et al. The first sampling is the one that the main figures show.
@@ -135,8 +135,25 @@ class Settings(ReadSettings):
     def results_folder(self) -> Path:
         return (self.results or Path("results", self.name)).expanduser()
 
+    @property
+    def input_paths(self) -> list[Path]:
+        return [path for path in (self.data, *self.events) if path]
+
+    def anchored(self) -> Self:
+        """With input paths that hold in any working directory."""
+        events = [path.expanduser().absolute() for path in self.events]
+        data = self.data and self.data.expanduser().absolute()
+        return self.model_copy(update={"data": data, "events": events})
+
+    def portable(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", include=PORTABLE)
+
     @model_validator(mode="before")
     @classmethod
     def _label_the_demo(cls, values: dict[str, Any]) -> dict[str, Any]:
         is_invented = values.get("dataset") == "demo" and not values.get("data")
         return values | {"synthetic": True} if is_invented else values
+
+
+# What is stored with results: no paths, and nothing that leaves the results as they are.
+PORTABLE = set(Settings.model_fields) - {"data", "events", "results", "shards"}

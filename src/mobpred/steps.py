@@ -91,7 +91,12 @@ def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
             raise MobpredError("Location ids have no stops to find: use `place_sequences`.")
         prepared = Prepared(person, chosen)
         found, time_us = prepared.stops, prepared.binned.time_us
-        return {"time": time_us[found.first], "end": time_us[found.last], "lat": found.lat, "lon": found.lon}
+        return {
+            "time": time_us[found.first],
+            "end": time_us[found.last],
+            "lat": found.lat,
+            "lon": found.lon,
+        }
 
     return _per_person(fixes, chosen, columns)
 
@@ -120,11 +125,15 @@ def place_sequences(fixes: Source, **settings: Any) -> pd.DataFrame:
     return _per_person(fixes, chosen, columns)
 
 
-def _per_person(fixes: Source, settings: Settings, columns: Callable[[Person], Columns]) -> pd.DataFrame:
+def _per_person(
+    fixes: Source, settings: Settings, columns: Callable[[Person], Columns]
+) -> pd.DataFrame:
     found = {person.user: columns(person) for person in read_people(fixes, [], settings, Notes())}
     parts = list(found.values())
     frame = {"user": pd.array(list(found), "str").repeat([len(part["time"]) for part in parts])}
     for name in parts[0]:
         values = np.concatenate([part[name] for part in parts])
-        frame[name] = pd.DatetimeIndex(values.view("M8[us]"), tz="UTC") if name in ("time", "end") else values
+        frame[name] = (
+            pd.DatetimeIndex(values.view("M8[us]"), tz="UTC") if name in ("time", "end") else values
+        )
     return pd.DataFrame(frame)

@@ -27,12 +27,16 @@ def distributions(_: Results) -> Figure:
     shown = {
         "(a) An invented true distribution": true,
         "(b) Original: flat over all N": np.where(is_top, top, (1 - top) / (len(true) - 1)),
-        "(c) Refined: flat over $N_r$": np.where(is_top, top, is_reachable * (1 - top) / (is_reachable.sum() - 1)),
+        "(c) Refined: flat over $N_r$": np.where(
+            is_top, top, is_reachable * (1 - top) / (is_reachable.sum() - 1)
+        ),
     }
     figure, axes = panels(3, share_y=True)
     for panel, (title, shares) in zip(axes, shown.items(), strict=True):
         panel.bar(range(len(true)), shares, color=np.where(is_top, ORANGE, BLUE))
-        panel.set(title=f"{title}\n{shannon_bits(shares):.2f} bits", xlabel="Next location", xticks=[])
+        panel.set(
+            title=f"{title}\n{shannon_bits(shares):.2f} bits", xlabel="Next location", xticks=[]
+        )
     axes[0].set_ylabel("Probability")
     return figure
 
@@ -44,7 +48,9 @@ def bound_by_states(_: Results) -> Figure:
         bounds = fano_bound(bits, states)
         axes.plot(states, bounds, color=colour)
         axes.text(states[-1] * 1.2, bounds[-1], f"H = {bits}", va="center", size=8)
-    axes.set(xscale="log", xlabel="Number of states", ylabel="Fano bound", ylim=(0, 1), xlim=(1.8, 6e4))
+    axes.set(
+        xscale="log", xlabel="Number of states", ylabel="Fano bound", ylim=(0, 1), xlim=(1.8, 6e4)
+    )
     return figure
 
 
@@ -55,12 +61,19 @@ def reachable(results: Results) -> Figure:
     figure, (axes,) = panels(1, width=5.2, height=3.6)
     has_orders = rows["order"].notna().any()
     colour = rows["order"].astype(float) if has_orders else BLUE
-    dots = axes.scatter(rows["distinct"], rows["reachable"], s=7, c=colour, linewidths=0, rasterized=True)
+    dots = axes.scatter(
+        rows["distinct"], rows["reachable"], s=7, c=colour, linewidths=0, rasterized=True
+    )
     if has_orders:
         figure.colorbar(dots, label="HEALPix order (higher is finer)")
     ends = [1, 1.5 * rows["reachable"].to_numpy().max(initial=1)]
     axes.plot(ends, ends, color=GREY, linestyle="--", linewidth=1, label="$N_r = N$")
-    axes.set(xscale="log", yscale="log", xlabel="Distinct locations, N", ylabel="Reachable locations, $N_r$")
+    axes.set(
+        xscale="log",
+        yscale="log",
+        xlabel="Distinct locations, N",
+        ylabel="Reachable locations, $N_r$",
+    )
     axes.set_title(f"One dot per person, cell size and step ({sampling})")
     axes.legend(loc="upper left")
     return figure

@@ -50,7 +50,9 @@ def calibration_sources(results: Results) -> Figure:
         for (sources, own), line in zip(by_sources, [(SKY, "v"), *LINES[1:]], strict=False):
             _line(error, own, "rmse", 100, sources.replace("_", " "), *line)
             _line(coverage, own, "interval_coverage", 100, "", *line)
-        error.set(title=f"{suite.capitalize()} sources", xlabel="", ylim=(0, 105 * rows["rmse"].max()))
+        error.set(
+            title=f"{suite.capitalize()} sources", xlabel="", ylim=(0, 105 * rows["rmse"].max())
+        )
         coverage.axhline(90, color=GREY, linestyle="--", linewidth=1)
         coverage.set_ylim(0, 103)
     axes[0].set_ylabel("RMSE (points)")
@@ -59,7 +61,9 @@ def calibration_sources(results: Results) -> Figure:
     return figure
 
 
-def _line(axes: Axes, rows: pd.DataFrame, column: str, scale: int, label: str, colour: str, marker: str) -> None:
+def _line(
+    axes: Axes, rows: pd.DataFrame, column: str, scale: int, label: str, colour: str, marker: str
+) -> None:
     rows = rows.sort_values("length")
     axes.plot(rows["length"], scale * rows[column], color=colour, marker=marker, ms=4, label=label)
     axes.set(xscale="log", xlabel="Sequence length")

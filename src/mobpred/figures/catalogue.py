@@ -6,15 +6,29 @@ A figure is the function of that name in its topic's module.
 from typing import NamedTuple
 
 FORMATS = ("png", "pdf")
-LOOK = ("name", "synthetic", "samplings", "cell_m", "bin_minutes", "place_m")  # settings that figures read
 
 
 class Topic(NamedTuple):
     title: str
     module: str
     tables: tuple[str, ...]
-    needs: tuple[str, str]  # a table and a column, which must have a value for the topic to be drawn
+    needs: tuple[
+        str, str
+    ]  # a table and a column, which must have a value for the topic to be drawn
     captions: dict[str, str]
+    is_synthetic: bool = False  # whatever the study's data
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """Those that its figures read."""
+        if self.is_synthetic:
+            return ()
+        own = (
+            ("samplings",)
+            if self.module in ("heatmaps", "bounds")
+            else ("cell_m", "bin_minutes", "place_m")
+        )
+        return ("name", "synthetic", *(() if self.module == "estimates" else own))
 
 
 TOPICS = {
@@ -135,5 +149,6 @@ CALIBRATION = Topic(
         "calibration": "Error against length, on sources whose truth is known.",
         "calibration_sources": "The direct estimate's error and coverage, by kind of source.",
     },
+    is_synthetic=True,
 )
 ALL_TOPICS = TOPICS | {"calibration": CALIBRATION}

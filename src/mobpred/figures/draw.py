@@ -15,10 +15,12 @@ from mobpred.study.results import Results
 def draw(topic: Topic, name: str, results: Results) -> Figure:
     with matplotlib.rc_context(STYLE):
         figure = getattr(import_module(f"mobpred.figures.{topic.module}"), name)(results)
-        if results.settings.synthetic:
+        if topic.is_synthetic or results.settings.synthetic:
             figure.suptitle("SYNTHETIC DATA", x=0.005, ha="left", size=8, color=RED, weight="bold")
         else:
-            figure.suptitle(f"Data: {results.settings.name}", x=0.005, ha="left", size=8, color=GREY)
+            figure.suptitle(
+                f"Data: {results.settings.name}", x=0.005, ha="left", size=8, color=GREY
+            )
     return figure
 
 

@@ -23,7 +23,9 @@ def direct_estimates(results: Results) -> Figure:
     axes.set(xticks=[], xlabel=f"People, in order of the estimate{among}", ylabel="Accuracy")
     axes.set_ylim(top=1.005)
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
-    figure.supxlabel(f"{resolution_text(everyone)}. Entropy estimator: smith.", size=7.5, color=GREY)
+    figure.supxlabel(
+        f"{resolution_text(everyone)}. Entropy estimator: smith.", size=7.5, color=GREY
+    )
     return figure
 
 

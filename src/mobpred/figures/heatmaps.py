@@ -41,7 +41,11 @@ def heatmap_difference(results: Results) -> Figure:
 
 
 def heatmaps_achieved(results: Results) -> Figure:
-    maps = [SMITH, Map("best", "Achieved by the best model (%)"), Map("stationary", "Achieved by “no move” (%)")]
+    maps = [
+        SMITH,
+        Map("best", "Achieved by the best model (%)"),
+        Map("stationary", "Achieved by “no move” (%)"),
+    ]
     return side_by_side(results, "heatmaps_achieved", maps)
 
 
@@ -54,11 +58,15 @@ def samplings(results: Results) -> Figure:
     return _figure(drawn, "Entropy estimator: smith.", False)
 
 
-def side_by_side(results: Results, table: str, maps: list[Map], with_intervals: bool = False) -> Figure:
+def side_by_side(
+    results: Results, table: str, maps: list[Map], with_intervals: bool = False
+) -> Figure:
     """Maps of the study's first sampling."""
     sampling, cells = results.settings.samplings[0], results[table]
     note = f"Sampling: {sampling}. Entropy estimator: smith."
-    return _figure([(cells[cells["sampling"] == sampling], each) for each in maps], note, with_intervals)
+    return _figure(
+        [(cells[cells["sampling"] == sampling], each) for each in maps], note, with_intervals
+    )
 
 
 def _figure(drawn: list[tuple[pd.DataFrame, Map]], note: str, with_intervals: bool) -> Figure:
@@ -81,11 +89,17 @@ def _draw_map(axes: Axes, cells: pd.DataFrame, shown: Map, with_intervals: bool)
     has_sizes = cells["order"].notna().all()
     cells = cells.assign(order=cells["order"].fillna(0))
     orders, steps = sorted(set(cells["order"]), reverse=True), sorted(set(cells["minutes"]))
-    values = 100 * cells.pivot(index="order", columns="minutes", values=shown.column).loc[orders, steps]
+    values = (
+        100 * cells.pivot(index="order", columns="minutes", values=shown.column).loc[orders, steps]
+    )
     colours, top = ("magma_r", 45) if shown.column == "difference" else ("viridis", 100)
     mesh = axes.pcolormesh(np.ma.masked_invalid(values.to_numpy()), cmap=colours, vmin=0, vmax=top)
     for cell in cells.to_dict("records"):
-        x, y, value = steps.index(cell["minutes"]), orders.index(cell["order"]), 100 * cell[shown.column]
+        x, y, value = (
+            steps.index(cell["minutes"]),
+            orders.index(cell["order"]),
+            100 * cell[shown.column],
+        )
         is_dark = cell["users"] and np.dot(mesh.to_rgba(value)[:3], [0.3, 0.59, 0.11]) < 0.5
         ink = "white" if is_dark else "black"
         if cell["users"] < cell["people"] / 2:
@@ -96,7 +110,9 @@ def _draw_map(axes: Axes, cells: pd.DataFrame, shown: Map, with_intervals: bool)
             low, high = (100 * cell[f"{shown.interval}_{end}"] for end in ("low", "high"))
             label = f"{low:.0f}–{high:.0f}" if cell["users"] > 1 else "–"
         label += f"\n({cell['users']:,})" if cell["users"] < cell["people"] else ""
-        axes.text(x + 0.5, y + 0.5, label, ha="center", va="center", size=7.5, color=ink, in_layout=False)
+        axes.text(
+            x + 0.5, y + 0.5, label, ha="center", va="center", size=7.5, color=ink, in_layout=False
+        )
     if has_sizes:
         heights = [sum(is_walkable(order, step) for order in orders) for step in steps]
         axes.stairs(heights, range(len(steps) + 1), baseline=None, color="black", linewidth=2)

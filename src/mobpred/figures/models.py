@@ -25,12 +25,18 @@ def exploration_scores(results: Results) -> Figure:
 def _ranking(results: Results, task: str, label: str) -> Figure:
     rows = results["models"]
     rows = rows[rows["task"] == task].astype({"model": "str"}).sort_values("score", kind="stable")
-    cohorts = {title: own for name, title in COHORTS.items() if len(own := rows[rows["cohort"] == name])}
-    figure, axes = style.panels(len(cohorts), width=4.8, height=1 + 0.17 * max(map(len, cohorts.values())))
+    cohorts = {
+        title: own for name, title in COHORTS.items() if len(own := rows[rows["cohort"] == name])
+    }
+    figure, axes = style.panels(
+        len(cohorts), width=4.8, height=1 + 0.17 * max(map(len, cohorts.values()))
+    )
     for panel, (title, own) in zip(axes, cohorts.items(), strict=True):
         colours = [style.MODEL_COLOURS.get(model, style.SKY) for model in own["model"]]
         reach = np.nan_to_num([own["score"] - own["low"], own["high"] - own["score"]]).clip(0)
-        bars = panel.barh(own["model"], own["score"], xerr=reach, color=colours, error_kw={"lw": 0.8})
+        bars = panel.barh(
+            own["model"], own["score"], xerr=reach, color=colours, error_kw={"lw": 0.8}
+        )
         panel.bar_label(bars, fmt="%.3f", size=7.5, padding=2)
         top = 1.18 * max(rows[["score", "high"]].max(axis=None), 0.05)
         panel.set(title=f"{title} (n = {own['users'].max():,})", xlabel=label, xlim=(0, top))

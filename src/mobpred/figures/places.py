@@ -24,8 +24,13 @@ def exploring(results: Results) -> Figure:
     figure, (once, rate, weekly, total) = style.panels(2, 2, width=3.6)
     style.histogram(once, places["visited_once"], "(A) Places visited once", "Share of places")
     style.histogram(rate, places["exploration_rate"], "(B) Stops at a new place", "Share of stops")
-    new = style.while_half_last(results["new_places"].pivot(index="user", columns="week", values="new_places"))
-    for panel, values, title in [(weekly, new, "(C) New places"), (total, new.cumsum(axis=1), "(D) Places so far")]:
+    new = style.while_half_last(
+        results["new_places"].pivot(index="user", columns="week", values="new_places")
+    )
+    for panel, values, title in [
+        (weekly, new, "(C) New places"),
+        (total, new.cumsum(axis=1), "(D) Places so far"),
+    ]:
         if values.empty:
             style.say(panel, "Nobody has a whole week.")
             continue
@@ -54,7 +59,12 @@ def radii(results: Results) -> Figure:
         values = results["radii"].pivot(index="user", columns="place_m", values=column)
         _mean_and_quartiles(panel, values)
         panel.axvline(results.settings.place_m, color=style.GREY, linestyle=":")
-        panel.set(title=title, xlabel="DBSCAN radius (m)", xscale="log", ylim=(0, None if column == "places" else 1))
+        panel.set(
+            title=title,
+            xlabel="DBSCAN radius (m)",
+            xscale="log",
+            ylim=(0, None if column == "places" else 1),
+        )
         panel.set_xticks(values.columns, map(str, values.columns))
         panel.minorticks_off()
     return figure

@@ -39,7 +39,9 @@ def markov_stationary(results: Results) -> Figure:
     figure, (axes,) = style.panels(1, height=3.6)
     dots = style.thinned(scores)
     axes.scatter(dots["stationary"], dots["markov"], s=12, color=style.BLUE, alpha=0.8)
-    axes.axline((scores["markov"].mean(),) * 2, slope=1, color=style.GREY, linestyle="--", linewidth=1)
+    axes.axline(
+        (scores["markov"].mean(),) * 2, slope=1, color=style.GREY, linestyle="--", linewidth=1
+    )
     r = correlation(scores["stationary"], scores["markov"])
     axes.set(xlabel="Stationary accuracy", ylabel="Markov accuracy")
     axes.set_title("Next cell" + ("" if np.isnan(r) else f", r = {r:.3f}"))
@@ -52,7 +54,9 @@ def training_size(results: Results) -> Figure:
     for panel, (task, title) in zip(axes, TASKS.items(), strict=True):
         by_model = learning[learning["task"] == task].astype({"model": "str"}).groupby("model")
         for marker, (model, rows) in zip("os^D", by_model, strict=False):
-            curves = style.while_half_last(rows.pivot(index="user", columns="predictions", values="accuracy"))
+            curves = style.while_half_last(
+                rows.pivot(index="user", columns="predictions", values="accuracy")
+            )
             colour = style.MODEL_COLOURS.get(model, style.PINK)
             panel.plot(curves.mean(), marker=marker, ms=3, color=colour, label=model)
         panel.set(title=title, xlabel="Predictions so far", ylim=(0, 1))

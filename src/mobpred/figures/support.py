@@ -5,7 +5,9 @@ import pandas as pd
 from mobpred.figures.catalogue import ALL_TOPICS, TOPICS, Topic
 from mobpred.study.results import Results
 
-NOBODY_QUALIFIES = "nobody qualifies for prediction: people.csv says why, and which settings would admit them"
+NOBODY_QUALIFIES = (
+    "nobody qualifies for prediction: people.csv says why, and which settings would admit them"
+)
 NO_VALUES = {
     "estimates": "nobody has 20 samples",
     "heatmaps": "nobody has bounds: the data is too short, or sparser than every time step",

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from mobpred.errors import MobpredError, NotATraceError
 
@@ -37,7 +38,7 @@ def simplified(name: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"(?<=.)[(\[].*[)\]]", "", name))
 
 
-def match_roles(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
+def match_roles(names: Sequence[str], chosen: Mapping[Any, str]) -> dict[str, int]:
     """Each role's column: the one chosen by name or number, or else one with a usual name."""
     simple = [simplified(name) for name in names]
     roles = {}
@@ -55,7 +56,7 @@ def match_roles(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, in
     return roles
 
 
-def trace_roles(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
+def trace_roles(names: Sequence[str], chosen: Mapping[Any, str]) -> dict[str, int]:
     """The columns of a table of fixes, or an error that says which is missing."""
     roles = match_roles(names, chosen)
     has = f"Its columns are: {', '.join(name[:40] for name in names[:30])}."
@@ -101,3 +102,8 @@ def row_id_column(names: Sequence[str], roles: Mapping[str, int]) -> int | None:
     """A free column called `id`, which may number the rows or name the people."""
     free = (at for at in range(len(names)) if at not in roles.values())
     return next((at for at in free if simplified(names[at]) == "id"), None)
+
+
+def may_name_people(names: Sequence[str], chosen: Mapping[Any, str]) -> bool:
+    roles = match_roles(names, chosen)
+    return "user" in roles or row_id_column(names, roles) is not None

@@ -30,7 +30,9 @@ def _whole_rows(path: str, skip: int) -> Iterator[bytes]:
             yield rest[:end] if end < len(rest) else rest
             rest = rest[end:]
         if len(rest) > 2 * MAX_LINE_BYTES:
-            raise MobpredError(f"a row is longer than {MAX_LINE_BYTES:,} bytes, or a quote is open.")
+            raise MobpredError(
+                f"a row is longer than {MAX_LINE_BYTES:,} bytes, or a quote is open."
+            )
         rest, skip = rest + block[skip:], 0
     if rest:
         yield rest
@@ -61,7 +63,9 @@ def _parse_regular(block: bytes, layout: Layout, wanted: Collection[int]) -> pa.
                 pa.py_buffer(block),
                 pyarrow.csv.ReadOptions(column_names=[*map(str, range(width)), *spare]),
                 pyarrow.csv.ParseOptions(
-                    delimiter=layout.separator, ignore_empty_lines=False, newlines_in_values=is_quoted
+                    delimiter=layout.separator,
+                    ignore_empty_lines=False,
+                    newlines_in_values=is_quoted,
                 ),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=False,
@@ -98,5 +102,7 @@ def _parse_ragged(block: bytes, layout: Layout, wanted: Collection[int], line: i
                 column.append(fields[at] if at < len(fields) else "")
             start = line + reader.line_num
     except csv.Error as error:
-        raise MobpredError(f"line {start} has a quote that is not closed properly: {error}.") from None
+        raise MobpredError(
+            f"line {start} has a quote that is not closed properly: {error}."
+        ) from None
     return pa.table({str(at): pa.array(column, pa.string()) for at, column in columns.items()})

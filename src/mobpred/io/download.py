@@ -36,7 +36,9 @@ ARCHIVES = {
 
 def kept_at(dataset: str) -> Path:
     """The unpacked data if it is there, and else where its archive is or will be."""
-    folder = Path(os.environ.get("MOBPRED_DATA", "~/.cache/mobpred")).expanduser().absolute() / dataset
+    folder = (
+        Path(os.environ.get("MOBPRED_DATA", "~/.cache/mobpred")).expanduser().absolute() / dataset
+    )
     is_unpacked = folder.is_dir() and any(path.is_dir() for path in folder.iterdir())
     return folder if is_unpacked else folder / ARCHIVES[dataset].file_name
 

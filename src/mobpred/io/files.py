@@ -37,9 +37,6 @@ class InputFile(NamedTuple):
     def may_hold(self, users: list[str] | None) -> bool:
         return users is None or self.format not in OWNED_FORMATS or self.owner in users
 
-    def is_read(self, users: list[str] | None) -> bool:
-        return self.format != "unknown" and self.may_hold(users)
-
 
 def find_inputs(data: Path, one_person: bool = False) -> list[InputFile]:
     """The files under `data`, by name. In a folder, each file or subfolder is a person."""
@@ -47,7 +44,7 @@ def find_inputs(data: Path, one_person: bool = False) -> list[InputFile]:
     if not data.exists():
         raise MobpredError(f"{data}: there is no such file or folder.")
     if not data.is_dir():
-        return [_describe(str(data), data.name)]
+        return [describe_file(str(data), data.name)]
     for root in (data, data / "dataset"):
         if any(root.glob("sensing/gps/gps_u*.csv")):
             return [
@@ -55,7 +52,7 @@ def find_inputs(data: Path, one_person: bool = False) -> list[InputFile]:
                 for folder in STUDENTLIFE_FOLDERS
                 for path in sorted(root.glob(f"{folder}/*_u??.csv"))
             ]
-    files = sorted(_describe(path, name) for path, name in _walk(str(data)))
+    files = sorted(describe_file(path, name) for path, name in _walk(str(data)))
     if any(file.format == "plt" for file in files):  # not Geolife's labels and user guide
         files = [file for file in files if not file.name.endswith(("labels.txt", ".pdf", ".zip"))]
     if all(file.format == "unknown" for file in files):
@@ -84,16 +81,20 @@ def plt_owner(path: str) -> str:
     return grandparent if parent.lower() == "trajectory" else parent
 
 
-def _describe(path: str, name: str) -> InputFile:
+def describe_file(path: str, name: str) -> InputFile:
     name = _as_id(name)
     stem, suffix = os.path.splitext(name[:-3] if name.lower().endswith(".gz") else name)  # noqa: PTH122
     kind = FORMATS.get(suffix.lower(), "unknown")
-    return InputFile(path, name, kind, _as_id(plt_owner(path)) if kind == "plt" else stem.split("/")[0])
+    return InputFile(
+        path, name, kind, _as_id(plt_owner(path)) if kind == "plt" else stem.split("/")[0]
+    )
 
 
 def _as_id(file_name: str) -> str:
     """macOS stores Å as two characters, and a file name may hold bytes that are not text."""
-    return re.sub(r"[\x00-\x1f\ud800-\udfff]", lambda bad: ascii(bad[0])[1:-1], normalize("NFC", file_name))
+    return re.sub(
+        r"[\x00-\x1f\ud800-\udfff]", lambda bad: ascii(bad[0])[1:-1], normalize("NFC", file_name)
+    )
 
 
 def _walk(root: str) -> list[tuple[str, str]]:

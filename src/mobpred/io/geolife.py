@@ -51,20 +51,28 @@ def read_plts(files: list[InputFile], notes: Notes, load: Load = _load) -> Itera
 
 def read_zip(path: str, users: list[str] | None, notes: Notes) -> Iterator[pa.Table]:
     with zipfile.ZipFile(path) as archive:
-        names = [n for n in sorted(archive.namelist()) if n.endswith(".plt") and "__MACOSX" not in n]
+        names = [
+            n for n in sorted(archive.namelist()) if n.endswith(".plt") and "__MACOSX" not in n
+        ]
         if not names:
-            raise NotATraceError("this zip has no Geolife .plt files. Unpack it, and give the folder.")
+            raise NotATraceError(
+                "this zip has no Geolife .plt files. Unpack it, and give the folder."
+            )
         if max(member.file_size for member in archive.infolist()) > MAX_ZIPPED_BYTES:
             raise MobpredError(f"a file in this zip is over {MAX_ZIPPED_BYTES:,} bytes.")
         files = [InputFile(name, name, "plt", plt_owner(name)) for name in names]
-        yield from read_plts([f for f in files if not users or f.owner in users], notes, archive.read)
+        yield from read_plts(
+            [f for f in files if not users or f.owner in users], notes, archive.read
+        )
 
 
 def _read_some(files: list[InputFile], load: Load) -> tuple[list[pa.Table], Notes]:
     """Some files of one person, as one table."""
     notes, rows = Notes(), {}
     for file in files:
-        with reading(file.path, f"{file.owner}/{Path(file.path).name}", notes, may_skip=True) as own:
+        with reading(
+            file.path, f"{file.owner}/{Path(file.path).name}", notes, may_skip=True
+        ) as own:
             rows[file] = _rows(load(file.path))
             own.recognise("Geolife PLT, times in UTC")
     if not rows:
@@ -96,7 +104,9 @@ def _table(rows: dict[InputFile, np.ndarray], notes: Notes) -> pa.Table:
     lat, lon, days = (np.concatenate([each[at] for each in rows.values()]) for at in range(3))
     micros = np.rint((days - EXCEL_DAY_OF_1970) * 86_400) * SECOND_US
     micros[~(np.abs(micros) < 1e18)] = MISSING
-    file = np.repeat(np.arange(len(rows), dtype=np.int32), [each.shape[1] for each in rows.values()])
+    file = np.repeat(
+        np.arange(len(rows), dtype=np.int32), [each.shape[1] for each in rows.values()]
+    )
     names = [Path(file.path).name.split(".")[0] for file in rows]
     columns = {
         "user": repeated(next(iter(rows)).owner, len(lat)),

@@ -44,7 +44,9 @@ def read_json(path: str, owner: str, settings: ReadSettings, notes: Notes) -> It
         else:
             segments = export if isinstance(export, list) else export.semantic_segments
             if not any(segment.start_time for segment in segments or []):
-                raise NotATraceError(f"no `locations` and no timeline segments. {RECORDS_OR_SEGMENTS}")
+                raise NotATraceError(
+                    f"no `locations` and no timeline segments. {RECORDS_OR_SEGMENTS}"
+                )
             notes.recognise(f"Google Timeline, {'iOS' if isinstance(export, list) else 'Android'}")
             columns = timeline_fixes(segments or [], times, notes)
         yield screen({"user": repeated(owner, len(columns["time"])), **columns}, notes)
@@ -75,10 +77,12 @@ def _decode(text: bytes | bytearray, is_continued: bool) -> Export | list[Segmen
         export = msgspec.json.decode(text, type=Export | list[Segment], strict=False)
     except msgspec.ValidationError as error:
         is_other = re.search(rb'"(locations|startTime)"', text) is None
-        raise (NotATraceError if is_other else MobpredError)(f"{error}. {RECORDS_OR_SEGMENTS}") from None
+        raise (NotATraceError if is_other else MobpredError)(
+            f"{error}. {RECORDS_OR_SEGMENTS}"
+        ) from None
     except msgspec.DecodeError as error:
         raise MobpredError(f"the JSON is broken or cut short: {error}.") from None
-    if is_continued:
+    if is_continued and isinstance(export, Export) and export.locations:
         del export.locations[0]
     return export
 

@@ -56,7 +56,9 @@ class _Collector:
         self.time[-1] += text
 
     def refuse_doctype(self, *_: object) -> NoReturn:
-        raise MobpredError("it has a DOCTYPE, which GPX does not use, and whose entities can be a bomb.")
+        raise MobpredError(
+            "it has a DOCTYPE, which GPX does not use, and whose entities can be a bomb."
+        )
 
 
 def read_gpx(path: str, name: str, owner: str, settings: ReadSettings, notes: Notes) -> pa.Table:
@@ -68,7 +70,9 @@ def read_gpx(path: str, name: str, owner: str, settings: ReadSettings, notes: No
     except expat.ExpatError as error:
         raise MobpredError(f"the XML is broken or cut short: {error}.") from None
     if not any(points.time):
-        raise MobpredError("it has no track points with times. A planned route or a waypoint is no trace.")
+        raise MobpredError(
+            "it has no track points with times. A planned route or a waypoint is no trace."
+        )
     notes.recognise("GPX track points")
     if points.other_points:
         notes.assume("GPX routes and waypoints are not fixes")

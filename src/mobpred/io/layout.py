@@ -75,4 +75,6 @@ def _split(line: bytes, separator: str) -> list[str]:
 
 
 def _is_units_row(fields: list[str]) -> bool:
-    return any(fields) and not any(re.search(r"\d\d", field) for field in fields if field != "WGS84")
+    return any(fields) and not any(
+        re.search(r"\d\d", field) for field in fields if field != "WGS84"
+    )

@@ -11,7 +11,14 @@ import pyarrow as pa
 from mobpred.errors import MobpredError, NotATraceError
 from mobpred.io.schema import Notes
 
-UNREADABLE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, pa.ArrowException)
+UNREADABLE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    pa.ArrowException,
+)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.errors import MobpredError
-from mobpred.io.schema import EVENT_KINDS, EVENT_STREAMS, LABEL
+from mobpred.io.schema import EVENT_KINDS, EVENT_STREAMS, LABEL, MIXED_KINDS
 from mobpred.io.values import as_numpy
 
 
@@ -37,7 +37,7 @@ class Person:
     lon: np.ndarray = field(default_factory=lambda: np.empty(0))
     location: np.ndarray | None = None
     trajectory: np.ndarray | None = None
-    events: Events = Events()
+    events: Events = field(default_factory=Events)
 
     def take(self, rows: np.ndarray) -> "Person":
         """The same person with only those fixes, as one trajectory."""
@@ -51,7 +51,8 @@ def joined(tables: list[pa.Table]) -> pa.Table:
     """One table with unbroken columns. The list is emptied, so that the parts' memory is freed."""
     table = pa.concat_tables(tables, promote_options="default")
     tables.clear()
-    require_one_kind("lat" in table.column_names, "location" in table.column_names)
+    if {"lat", "location"} <= set(table.column_names):
+        raise MobpredError(MIXED_KINDS)
     columns = dict(zip(table.column_names, table.columns, strict=True))
     del table
     return pa.table({name: _unbroken(columns.pop(name)) for name in list(columns)})
@@ -75,11 +76,6 @@ def in_order(tables: list[pa.Table]) -> pa.Table:
         if (own[1:] < own[:-1]).any():
             rows[:] = rows[np.argsort(own, kind="stable")]
     return table.take(order)
-
-
-def require_one_kind(has_positions: bool, has_location_ids: bool) -> None:
-    if has_positions and has_location_ids:
-        raise MobpredError("Some files have positions and others location ids. Study them apart.")
 
 
 def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Person]:
@@ -112,7 +108,12 @@ def _unbroken(column: pa.ChunkedArray) -> pa.Array:
     label = row = 0
     for chunk in column.chunks:
         own = np.append(numbers[label : label + len(chunk.dictionary)], np.int32(-1))
-        np.take(own, as_numpy(chunk.indices.fill_null(-1)), out=indices[row : row + len(chunk)], mode="wrap")
+        np.take(
+            own,
+            as_numpy(chunk.indices.fill_null(-1)),
+            out=indices[row : row + len(chunk)],
+            mode="wrap",
+        )
         label, row = label + len(chunk.dictionary), row + len(chunk)
     mask = indices < 0 if column.null_count else None
     return pa.DictionaryArray.from_arrays(indices, labels.dictionary, mask, safe=False)
@@ -133,4 +134,6 @@ def _spans(codes: np.ndarray) -> Iterator[tuple[int, int]]:
 def _rows_of(table: pa.Table) -> Iterator[tuple[str, slice]]:
     if len(table):
         codes, names = _codes(table, "user"), table["user"].chunk(0).dictionary
-        yield from ((names[codes[start]].as_py(), slice(start, end)) for start, end in _spans(codes))
+        yield from (
+            (names[codes[start]].as_py(), slice(start, end)) for start, end in _spans(codes)
+        )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -17,7 +17,7 @@ from mobpred.io.screen import require_mostly_usable
 from mobpred.io.stream import only_users, stream_tables
 from mobpred.settings import ReadSettings
 
-Source = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 def read(path: Source, **settings: Any) -> pd.DataFrame:
@@ -75,15 +75,6 @@ def read_people(
     return split_people(fixes, in_order(event_tables) if event_tables else None)
 
 
-def nobody_found(notes: Notes, settings: ReadSettings) -> MobpredError:
-    """The error for an input that gave no fixes."""
-    if settings.users:
-        return MobpredError(f"No fixes found for any of `users`: {', '.join(settings.users[:10])}.")
-    skipped = [text for kind, text in notes.counts if kind == "skipped"]
-    hint = "Give one file alone to see how to name its columns."
-    return MobpredError("\n".join(["No file has fixes.", *skipped[:10], hint]))
-
-
 def _fixes(source: Source, settings: ReadSettings, notes: Notes) -> tuple[pa.Table, list[pa.Table]]:
     if isinstance(source, pd.DataFrame):
         tables = tabular.read_fixes(tabular.open_frame(source), "1", settings, notes)
@@ -92,19 +83,22 @@ def _fixes(source: Source, settings: ReadSettings, notes: Notes) -> tuple[pa.Tab
         files = find_inputs(Path(source), settings.one_person)
         found = list(stream_tables(files, settings, notes, may_skip=len(files) > 1))
     fixes = [table for table in found if len(table) and not is_events(table)]
-    if not fixes:
-        raise nobody_found(notes, settings)
+    notes.require_fixes(settings.users)
     return in_order(fixes), [table for table in found if is_events(table)]
 
 
 def _events(source: Source, settings: ReadSettings, notes: Notes) -> list[pa.Table]:
     if isinstance(source, pd.DataFrame):
         own = Notes()
-        tables = _from_frame(tabular.read_events(tabular.open_frame(source), settings, own), settings, own)
+        tables = _from_frame(
+            tabular.read_events(tabular.open_frame(source), settings, own), settings, own
+        )
         notes.counts.update(own.counts)
         return tables
     files = find_event_files([Path(source)])
-    return [table for table in stream_tables(files, settings, notes, len(files) > 1) if is_events(table)]
+    return [
+        table for table in stream_tables(files, settings, notes, len(files) > 1) if is_events(table)
+    ]
 
 
 def _from_frame(tables: Iterable[pa.Table], settings: ReadSettings, notes: Notes) -> list[pa.Table]:
@@ -120,5 +114,5 @@ def _name(source: Source) -> str:
 def _to_frame(table: pa.Table, notes: Notes) -> pd.DataFrame:
     table = table.set_column(0, "user", table["user"].cast(pa.large_string()))
     frame = table.to_pandas()
-    frame.attrs["notes"] = notes.rows()
+    frame.attrs["notes"] = [row for row in notes.rows() if row["kind"] != "found"]
     return frame

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
+from mobpred.errors import MobpredError
+
 LABEL = pa.dictionary(pa.int32(), pa.string())
 TIME = pa.timestamp("us", "UTC")
 SECOND_US = 1_000_000
@@ -18,6 +20,7 @@ DAY_US = 24 * HOUR_US
 EVENT_KINDS = ("call_received", "call_sent", "sms_received", "sms_sent", "bluetooth")
 EVENT_STREAMS = ("calls", "calls", "sms", "sms", "bluetooth")
 POSITIONS, LOCATION_IDS = "fixes", "fixes with location ids"
+MIXED_KINDS = "Some files have positions and others location ids. Study them apart."
 
 
 def is_events(table: pa.Table) -> bool:
@@ -33,7 +36,8 @@ def repeated(label: str, count: int) -> pa.DictionaryArray:
 class Notes:
     """What was recognised, assumed, dropped and skipped. Notes never hold a position.
 
-    `counts` maps (kind, text) to rows for the kinds "kept" and "dropped", and else to files.
+    `counts` maps (kind, text) to a number of files for the kinds "recognised", "assumed" and "skipped",
+    and else to a number of rows. The kind "found" is for the reader's own use.
     """
 
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -53,6 +57,18 @@ class Notes:
     def drop(self, reason: str, rows: int) -> None:
         if rows:
             self.counts["dropped", reason] += int(rows)
+
+    def require_fixes(self, users: list[str] | None) -> None:
+        """Refuse a whole input that has no fixes, or has them in two forms."""
+        if self.counts["kept", POSITIONS] and self.counts["kept", LOCATION_IDS]:
+            raise MobpredError(MIXED_KINDS)
+        if not self.counts["kept", POSITIONS] + self.counts["kept", LOCATION_IDS]:
+            skipped = [text for kind, text in self.counts if kind == "skipped"]
+            hint = ["Give one file alone to see how to name its columns."] if skipped else []
+            if skipped or not users:
+                raise MobpredError("\n".join(["No file has fixes.", *skipped[:10], *hint]))
+        if users and not any(kind == "found" for kind, _ in self.counts):
+            raise MobpredError(f"No fixes found for any of `users`: {', '.join(users[:10])}.")
 
     def rows(self) -> list[dict[str, object]]:
         return [

@@ -36,14 +36,19 @@ def screen(columns: dict, notes: Notes) -> pa.Table:
         if name in columns and columns[name].null_count:
             faults[f"no {name} id"] = as_numpy(columns[name].is_null())
     if "kind" in columns:
-        faults[f"event kind other than {', '.join(EVENT_KINDS)}"] = as_numpy(columns["kind"].is_null())
+        faults[f"event kind other than {', '.join(EVENT_KINDS)}"] = as_numpy(
+            columns["kind"].is_null()
+        )
     dropped = np.zeros(len(time), bool)
     for reason, is_faulty in faults.items():
         notes.drop(reason, int(np.count_nonzero(is_faulty & ~dropped)))
         dropped |= is_faulty
     table = pa.table(columns | {"time": pa.array(time).view(TIME)})
     table = table.filter(~dropped) if dropped.any() else table
-    notes.keep("events" if "kind" in columns else POSITIONS if "lat" in columns else LOCATION_IDS, len(table))
+    notes.keep(
+        "events" if "kind" in columns else POSITIONS if "lat" in columns else LOCATION_IDS,
+        len(table),
+    )
     return table
 
 

@@ -79,7 +79,10 @@ def _by_shard(table: pa.Table, shards: int) -> Iterator[tuple[int, pa.Table]]:
     for number, rows in enumerate(np.split(order, np.cumsum(counts)[:-1])):
         if len(rows):
             piece = table.take(rows)
-            yield number, pa.table([_compact(c.chunk(0)) for c in piece.columns], piece.column_names)
+            yield (
+                number,
+                pa.table([_compact(c.chunk(0)) for c in piece.columns], piece.column_names),
+            )
 
 
 def _compact(column: pa.Array) -> pa.Array:

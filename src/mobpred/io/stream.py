@@ -12,7 +12,7 @@ from mobpred.io.files import FORMATS, InputFile
 from mobpred.io.google import read_json
 from mobpred.io.gpx import read_gpx
 from mobpred.io.naming import reading
-from mobpred.io.schema import Notes
+from mobpred.io.schema import Notes, is_events
 from mobpred.io.screen import require_mostly_usable
 from mobpred.settings import ReadSettings
 
@@ -22,7 +22,8 @@ def stream_tables(
 ) -> Iterator[pa.Table]:
     """The wanted people's rows, in file order. With `may_skip`, a file may hold no trace."""
     files = [file for file in files if file.may_hold(settings.users)]
-    yield from geolife.read_plts([file for file in files if file.format == "plt"], notes)
+    for table in geolife.read_plts([file for file in files if file.format == "plt"], notes):
+        yield only_users(table, settings, notes)
     for file in files:
         if file.format != "plt":
             with reading(file.path, file.name, notes, may_skip) as own:
@@ -31,12 +32,18 @@ def stream_tables(
 
 
 def only_users(table: pa.Table, settings: ReadSettings, notes: Notes) -> pa.Table:
+    """The rows of the people in the setting `users`, who are noted as found."""
     if settings.users is None:
         return table
-    wanted = table.filter(pc.is_in(table["user"], pa.array(settings.users)))
-    if len(wanted) < len(table):
-        notes.counts["unselected", "person not in the setting `users`"] += len(table) - len(wanted)
-    return wanted
+    user = table["user"].combine_chunks()
+    is_wanted = pc.is_in(user.dictionary, pa.array(settings.users))
+    if not pc.all(is_wanted, min_count=0).as_py():
+        table = table.filter(is_wanted.take(user.indices))
+        notes.counts["unselected", "person not in the setting `users`"] += len(user) - len(table)
+    if len(table) and not is_events(table):
+        found = user.dictionary if len(user.dictionary) == 1 else table["user"].unique()
+        notes.counts.update(("found", name) for name in found.to_pylist())
+    return table
 
 
 def _read_file(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
@@ -46,7 +53,9 @@ def _read_file(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterato
         case "studentlife_tar":
             yield from studentlife.read_archive(file.path, settings.users, notes)
         case "studentlife":
-            yield from studentlife.read_file(Path(file.path).read_bytes(), file.name, file.owner, notes)
+            yield from studentlife.read_file(
+                Path(file.path).read_bytes(), file.name, file.owner, notes
+            )
         case _:
             yield from _read_general(file, settings, notes)
             require_mostly_usable(notes)
@@ -58,7 +67,9 @@ def _read_general(file: InputFile, settings: ReadSettings, notes: Notes) -> Iter
             if file.format == "parquet":
                 table = tabular.open_parquet(file.path)
             else:  # the settings for columns describe the fixes, not the events
-                table = tabular.open_delimited(file.path, ReadSettings() if file.is_events else settings)
+                table = tabular.open_delimited(
+                    file.path, ReadSettings() if file.is_events else settings
+                )
             if file.is_events:
                 yield from tabular.read_events(table, settings, notes)
             else:

@@ -63,7 +63,9 @@ def read_archive(path: str, users: list[str] | None, notes: Notes) -> Iterator[p
                     with reading(member.name, found[1], notes, may_skip=True) as own:
                         yield from read_file(stream.read(), found[1], found[2], own)
     if not is_studentlife:
-        raise NotATraceError("this archive has no StudentLife files. Unpack it, and give the folder.")
+        raise NotATraceError(
+            "this archive has no StudentLife files. Unpack it, and give the folder."
+        )
 
 
 def _events(rows: pd.DataFrame, folder: str, notes: Notes) -> pd.DataFrame:

@@ -1,11 +1,6 @@
 """Result tables as CSV, with text that stays text in a spreadsheet."""
 
-import heapq
 import os
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,7 +16,6 @@ from mobpred.io.schema import LABEL
 DECIMALS = 10  # hides the last bits, in which maths libraries differ
 # A spreadsheet runs a cell that starts with = + - or @, so an apostrophe goes in front.
 NEEDS_GUARD = r"^([=+\-@'])"
-FIRST_FIELD = re.compile(rb'"\'?((?:[^"]+|"")*)"')
 FilePath = str | os.PathLike[str]
 
 
@@ -54,7 +48,10 @@ def write_csv(table: pa.Table, path: FilePath) -> None:
 
 def read_csv(path: FilePath, schema: pa.Schema) -> pa.Table:
     options = pyarrow.csv.ConvertOptions(
-        column_types=schema, include_columns=schema.names, null_values=[""], strings_can_be_null=True
+        column_types=schema,
+        include_columns=schema.names,
+        null_values=[""],
+        strings_can_be_null=True,
     )
     try:
         table = pyarrow.csv.open_csv(Path(path), convert_options=options).read_all()
@@ -63,22 +60,11 @@ def read_csv(path: FilePath, schema: pa.Schema) -> pa.Table:
     return _replace_text(table, "^'", "")
 
 
-def merge_by_user(parts: Iterable[FilePath], path: FilePath) -> None:
-    """Join CSV files that are each in order of their first column, holding one user at a time."""
-
-    def users(lines: BinaryIO) -> Iterator[tuple[bytes, bytes]]:
-        for user, own in groupby(lines, lambda line: FIRST_FIELD.match(line)[1]):  # type: ignore[index]
-            yield user.replace(b'""', b'"'), b"".join(own)
-
-    with whole(path) as partial, partial.open("wb") as merged, ExitStack() as stack:
-        streams = [stack.enter_context(Path(part).open("rb")) for part in parts]
-        merged.writelines({stream.readline() for stream in streams})
-        merged.writelines(rows for _, rows in heapq.merge(*map(users, streams), key=lambda u: u[0]))
-
-
 def _replace_text(table: pa.Table, pattern: str, replacement: str) -> pa.Table:
     """In free text only: LABEL columns hold words of our own."""
     for at, field in enumerate(table.schema):
         if field.type == pa.string():
-            table = table.set_column(at, field, pc.replace_substring_regex(table[at], pattern, replacement))
+            table = table.set_column(
+                at, field, pc.replace_substring_regex(table[at], pattern, replacement)
+            )
     return table

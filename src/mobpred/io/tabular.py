@@ -81,7 +81,9 @@ def open_frame(frame: pd.DataFrame) -> Tabular:
     return Tabular("DataFrame", [str(name) for name in frame.columns], blocks)
 
 
-def read_fixes(table: Tabular, owner: str, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
+def read_fixes(
+    table: Tabular, owner: str, settings: ReadSettings, notes: Notes
+) -> Iterator[pa.Table]:
     roles = trace_roles(table.names, settings.columns)
     if "user" not in roles and (at := row_id_column(table.names, roles)) is not None:
         ids = next(iter(table.blocks([at])), pa.table({"": []}))[0]
@@ -122,7 +124,9 @@ def _read(
         if "point" in raw:
             columns["lat"], columns["lon"] = parse_points(raw["point"])
         columns |= {name: parse_degrees(raw[name]) for name in ("lat", "lon") if name in raw}
-        columns |= {name: parse_labels(raw[name]) for name in ("location", "trajectory") if name in raw}
+        columns |= {
+            name: parse_labels(raw[name]) for name in ("location", "trajectory") if name in raw
+        }
         if "kind" in raw:
             columns["kind"] = _event_kinds(raw["kind"])
             columns["peer"] = parse_labels(raw["peer"]) if "peer" in raw else repeated("", rows)
@@ -146,7 +150,9 @@ def _time_column(raw: dict[str, Column]) -> Column:
     time = time.cast(pa.string())
     if not pc.any(pc.match_substring_regex(time[:100], r"^\s*(\d{1,2}:\d\d|\d{6}\s*$)")).as_py():
         return time
-    date = pc.replace_substring_regex(raw["date"].cast(pa.string()), r"[ T]0?0:00(:00(\.0*)?)?$", "")
+    date = pc.replace_substring_regex(
+        raw["date"].cast(pa.string()), r"[ T]0?0:00(:00(\.0*)?)?$", ""
+    )
     time = pc.if_else(pc.equal(pc.utf8_trim_whitespace(time), ""), None, time)
     return pc.binary_join_element_wise(date, time, " ")
 

@@ -40,7 +40,9 @@ class Segment(msgspec.Struct, rename="camel", gc=False):
     visit: Visit | None = None
 
 
-def timeline_fixes(segments: list[Segment], times: TimeParser, notes: Notes) -> dict[str, np.ndarray]:
+def timeline_fixes(
+    segments: list[Segment], times: TimeParser, notes: Notes
+) -> dict[str, np.ndarray]:
     """Path points, except where a visit replaces them. Of nested visits, the top level counts."""
     notes.assume("a Timeline's fixes are its paths and visits, not its activities or raw signals")
     layers: dict[int, list[tuple[Segment, Visit]]] = {}
@@ -66,7 +68,10 @@ def _path_fixes(segments: list[Segment], times: TimeParser) -> dict[str, np.ndar
 
 
 def _with_visits(
-    fixes: dict[str, np.ndarray], visits: list[tuple[Segment, Visit]], times: TimeParser, notes: Notes
+    fixes: dict[str, np.ndarray],
+    visits: list[tuple[Segment, Visit]],
+    times: TimeParser,
+    notes: Notes,
 ) -> dict[str, np.ndarray]:
     start = times.parse(_text([segment.start_time for segment, _ in visits]))
     end = times.parse(_text([segment.end_time for segment, _ in visits]))
@@ -80,7 +85,9 @@ def _with_visits(
 
     counts = -((start - end) // VISIT_STEP_US) + 1
     if counts.sum() > MAX_VISIT_FIXES:
-        raise MobpredError(f"its visits would give over {MAX_VISIT_FIXES:,} fixes: check their times.")
+        raise MobpredError(
+            f"its visits would give over {MAX_VISIT_FIXES:,} fixes: check their times."
+        )
     visit = np.repeat(np.arange(len(start)), counts)
     step = np.arange(len(visit)) - (np.cumsum(counts) - counts)[visit]
     time = np.minimum(start[visit] + step * VISIT_STEP_US, end[visit])

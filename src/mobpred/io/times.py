@@ -75,7 +75,9 @@ class TimeParser:
             )
             return self._from_text(spaced)
         if self.unit is None and known.any():
-            self.unit = next((unit for unit, us in UNIT_US.items() if 1e14 <= typical * us < 1e17), None)
+            self.unit = next(
+                (unit for unit, us in UNIT_US.items() if 1e14 <= typical * us < 1e17), None
+            )
             if self.unit is None:
                 raise MobpredError(
                     f"times such as {typical:g} are not Unix times after 1973. Give their unit with "
@@ -107,7 +109,9 @@ class TimeParser:
         except AmbiguousDatesError:
             if self.reread is None:
                 raise
-            everywhere = {d for text in self.reread() for d in _split(text)[0].dictionary.to_pylist()}
+            everywhere = {
+                d for text in self.reread() for d in _split(text)[0].dictionary.to_pylist()
+            }
             self.date_order = settle_order(sorted(everywhere))
         if self.date_order:
             self.notes.recognise(f"dates in the order {self.date_order}")
@@ -127,7 +131,9 @@ def _as_typed(text: Column) -> Column:
         return text
     text = pc.replace_substring(text, ",", ".")
     if pc.any(pc.match_substring_regex(text, r"^\d\.\d{1,6}[eE]\+(09|1\d)$")).as_py():
-        raise MobpredError("a spreadsheet has rounded the times, as in 1.61554E+12. Export them whole.")
+        raise MobpredError(
+            "a spreadsheet has rounded the times, as in 1.61554E+12. Export them whole."
+        )
     return only_matching(text, NUMBER).cast(pa.float64())
 
 
@@ -153,7 +159,9 @@ def _parse_clock(text: str) -> tuple[float, float]:
     if found[5]:
         hour = hour % 12 + 12 * (found[5].lower() == "p")
     clock = hour * HOUR_US + minute * MINUTE_US + round(float(f"{second}.{found[4] or 0}") * 1e6)
-    zone = re.fullmatch(r"(?i)(?:Z|UTC|GMT)?\s*(?:([-+−])(\d\d?):?(\d\d)?)?(?:\s*[(\[].*)?", found[6])
+    zone = re.fullmatch(
+        r"(?i)(?:Z|UTC|GMT)?\s*(?:([-+−])(\d\d?):?(\d\d)?)?(?:\s*[(\[].*)?", found[6]
+    )
     if zone is None and found[6].isalpha():
         raise MobpredError(
             f"the zone `{found[6]}` means different things in different countries. Write an offset, "

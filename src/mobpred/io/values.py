@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from mobpred.io.schema import LABEL
 
 MAX_LABEL_CHARACTERS = 1000
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 def is_text(column: Column) -> bool:
@@ -57,14 +58,18 @@ def parse_points(column: Column) -> tuple[np.ndarray, np.ndarray]:
             column, rf"(?i)POINT\s*Z?M?\s*\(\s*(?P<x>{NUMBER})\s+(?P<y>{NUMBER})"
         )
     if pa.types.is_struct(column.type):
-        return parse_degrees(pc.struct_field(column, "y")), parse_degrees(pc.struct_field(column, "x"))
+        return parse_degrees(pc.struct_field(column, "y")), parse_degrees(
+            pc.struct_field(column, "x")
+        )
     if not (pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type)):
         raise MobpredError("the geometry column does not hold points.")
     absent = b"\1\1\0\0\0" + np.full(2, np.nan, "<f8").tobytes()
     heads = pc.binary_slice(column.fill_null(absent), 0, len(absent)).cast(pa.binary(len(absent)))
     raw = pa.concat_arrays(getattr(heads, "chunks", [heads])).buffers()[1]
     little, big = (np.frombuffer(raw, f"u1,{end}u4,{end}f8,{end}f8", len(column)) for end in "<>")
-    shape, lon, lat = (np.where(little["f0"], little[name], big[name]) for name in ("f1", "f2", "f3"))
+    shape, lon, lat = (
+        np.where(little["f0"], little[name], big[name]) for name in ("f1", "f2", "f3")
+    )
     if ((shape & 0x3FFFFFFF) % 1000 != 1).any():
         raise MobpredError("the geometry column has shapes other than points.")
     return lat, lon

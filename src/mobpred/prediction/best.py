@@ -11,7 +11,12 @@ import numpy as np
 
 from mobpred.prediction import _choice
 from mobpred.prediction.clock import Clock
-from mobpred.prediction.questions import Choices, destination_choices, exploration_choices, stay_choices
+from mobpred.prediction.questions import (
+    Choices,
+    destination_choices,
+    exploration_choices,
+    stay_choices,
+)
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # How far, as a variance, one person's weights are expected to lie from the shared ones.
@@ -52,11 +57,16 @@ def best_exploration(
     `without` names a StudentLife person, to start from weights that were not fitted on them.
     """
     learner = _Learner("exploration", clock, without)
-    return learner.chances(exploration_questions(places, clock, from_home))[:, 0] > EXPLORATION_THRESHOLD
+    return (
+        learner.chances(exploration_questions(places, clock, from_home))[:, 0]
+        > EXPLORATION_THRESHOLD
+    )
 
 
 def weights_name(question: str, is_timed: bool, without: str | None = None) -> str:
-    return question + ("" if is_timed else ", no clock") + (f", without {without}" if without else "")
+    return (
+        question + ("" if is_timed else ", no clock") + (f", without {without}" if without else "")
+    )
 
 
 @cache

@@ -24,6 +24,8 @@ class Clock(NamedTuple):
 def wall_clock(times: pd.DatetimeIndex, length: int) -> Clock:
     times = pd.DatetimeIndex(times)
     if len(times) != length or times.hasnans or not times.is_monotonic_increasing:
-        raise MobpredError(f"`times` must hold one time for each of the {length} symbols, in order.")
+        raise MobpredError(
+            f"`times` must hold one time for each of the {length} symbols, in order."
+        )
     minutes = times.tz_localize(None).to_numpy().astype("M8[m]").astype(np.int64)
     return Clock(*(part.astype(np.int32) for part in np.divmod(minutes, 1440)))

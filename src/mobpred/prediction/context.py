@@ -80,8 +80,12 @@ def _matrix(features: Mapping[str, np.ndarray]) -> sparse.csr_array:
     columns, values, width = [], [], 0
     for name, feature in features.items():
         is_category = name in CATEGORIES
-        columns.append(width + (encode(feature) if is_category else np.zeros(len(feature), np.int32)))
+        columns.append(
+            width + (encode(feature) if is_category else np.zeros(len(feature), np.int32))
+        )
         values.append(np.ones(len(feature)) if is_category else feature.astype(float))
         width = int(columns[-1].max()) + 1
     starts = np.arange(len(values[0]) + 1, dtype=np.int32) * len(features)
-    return sparse.csr_array((np.column_stack(values).ravel(), np.column_stack(columns).ravel(), starts))
+    return sparse.csr_array(
+        (np.column_stack(values).ravel(), np.column_stack(columns).ravel(), starts)
+    )

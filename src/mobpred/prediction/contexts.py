@@ -92,7 +92,9 @@ class Hierarchy:
         rungs = [list(ladder) for ladder in ladders]
         while len(self.levels) < MAX_LEVELS and (rungs := [ladder for ladder in rungs if ladder]):
             top = self.levels[-1]
-            trials = [Level(combine(top.context, ladder[0]), target, top.held_out) for ladder in rungs]
+            trials = [
+                Level(combine(top.context, ladder[0]), target, top.held_out) for ladder in rungs
+            ]
             best = int(np.argmin([trial.nats for trial in trials]))
             if trials[best].nats > top.nats - MIN_GAIN_NATS:
                 if len(self.levels) >= min_levels:
@@ -108,14 +110,18 @@ class Hierarchy:
     def forecasts(self, barred: np.ndarray | None = None) -> tuple[Forecast, Forecast]:
         """Leaving each step out, and in sample. No step can have its `barred` symbol."""
         extra = [self.target] if barred is None else [barred, self.target]
-        symbols = np.column_stack([*(level.favourites() for level in self.levels[: self.trusted + 1]), *extra])
+        symbols = np.column_stack(
+            [*(level.favourites() for level in self.levels[: self.trusted + 1]), *extra]
+        )
         counts = [level.counts_of(symbols) for level in self.levels]
         steps, is_own, found = np.arange(len(symbols)), symbols == self.target[:, None], []
         for hold_out in (True, False):
             chances = [np.full(symbols.shape, self.base)]
             for level, count in zip(self.levels, counts, strict=True):
                 chances.append(level.blend(count, chances[-1], is_own, hold_out))
-            trusted, deepest = (_without(barred, symbols, chances[at]) for at in (self.trusted + 1, -1))
+            trusted, deepest = (
+                _without(barred, symbols, chances[at]) for at in (self.trusted + 1, -1)
+            )
             # A symbol that occurs nowhere else could not have been named.
             nameable = trusted * ~(is_own & (counts[0] == 1))
             best = nameable[:, : -len(extra)].argmax(axis=1)

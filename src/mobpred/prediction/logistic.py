@@ -50,8 +50,12 @@ def online_logistic(X: Any, y: Symbols, balanced: bool = False) -> np.ndarray:
     slots, slot_of = np.unique(row_of.astype(np.int64) * class_count + classes, return_inverse=True)
     width = -(-class_count // LANES) * LANES
     if (3 * rows.shape[0] + 6 * rows.shape[1]) * width > MAX_CELLS:
-        raise MobpredError(f"{len(classes):,} rows of {class_count:,} classes are too many to refit.")
-    is_mild = abs(rows.data).max() <= SINGLE_PRECISION_VALUE and len(classes) <= SINGLE_PRECISION_ROWS
+        raise MobpredError(
+            f"{len(classes):,} rows of {class_count:,} classes are too many to refit."
+        )
+    is_mild = (
+        abs(rows.data).max() <= SINGLE_PRECISION_VALUE and len(classes) <= SINGLE_PRECISION_ROWS
+    )
     real = np.float32 if is_mild else np.float64
     predicted = predict_online(
         row_start=rows.indptr.astype(np.intc),
@@ -87,4 +91,6 @@ def _distinct_rows(matrix: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarr
     starts = distinct.indptr[:-1]
     values = np.insert(distinct.data, starts, 1.0)
     features = np.insert(encode(distinct.indices) + 1, starts, 0)
-    return sparse.csr_array((values, features, distinct.indptr + np.arange(len(starts) + 1))), row_of
+    return sparse.csr_array(
+        (values, features, distinct.indptr + np.arange(len(starts) + 1))
+    ), row_of

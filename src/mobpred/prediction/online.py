@@ -14,7 +14,9 @@ from mobpred.symbols.codes import Symbols, encode
 Model = Literal["toploc", "markov", "stationary", "best"]
 
 
-def online_accuracy(sequence: Symbols, model: Model, times: pd.DatetimeIndex | None = None) -> float:
+def online_accuracy(
+    sequence: Symbols, model: Model, times: pd.DatetimeIndex | None = None
+) -> float:
     """The share of symbols that a model predicts from those before them.
 
     Parameters
@@ -42,7 +44,9 @@ def online_accuracy(sequence: Symbols, model: Model, times: pd.DatetimeIndex | N
         raise MobpredError(f"Unknown model {model!r}: choose from {', '.join(BASELINES)}, best.")
     codes = encode(sequence)
     if len(codes) < 2:
-        raise MobpredError(f"Prediction needs at least 2 symbols, and the sequence has {len(codes)}.")
+        raise MobpredError(
+            f"Prediction needs at least 2 symbols, and the sequence has {len(codes)}."
+        )
     clock = None if times is None else wall_clock(times, len(codes))
     guesses = best_guesses(codes, clock) if model == "best" else baseline_guesses(codes)[model]
     return float(np.mean(guesses == codes[1:]))

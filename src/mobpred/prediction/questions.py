@@ -29,31 +29,36 @@ def stay_choices(codes: np.ndarray, clock: Clock | None) -> Choices:
     age = np.log2(run_ages(here) + 1).astype(np.int32)
     everywhere, is_settled = np.zeros_like(here), np.minimum(age, 1)
     # Which of the last three symbols equal this one: it tells flickering between cells from travel.
-    rhythm = sum((lagged(here, back) == here) << (back - 1) for back in (1, 2, 3)).astype(np.int32)
-    contexts = [
-        (everywhere, 0.8),
-        (age, 1.0),
-        (here, 1.0),
+    repeats = [lagged(here, back) == here for back in (1, 2, 3)]
+    rhythm = (repeats[0] + 2 * repeats[1] + 4 * repeats[2]).astype(np.int32)
+    usual = _rate(everywhere, stays, 1.0, 0.5, 0.02)
+    # A rarely seen cell is taken to be like other cells that had been seen as rarely.
+    familiarity = np.log2(tallies(here, stays.view(np.uint8), 1.0)[1] + 1).astype(np.int32)
+    at_its_like = _rate(familiarity, stays, 1.0, usual, 3)
+    at_here = _rate(here, stays, 1.0, at_its_like, 2)
+    anywhere = [(everywhere, 0.8), (age, 1.0), (rhythm, 1.0), (rhythm, 0.9)]
+    local = [
         (here, 0.8),
         (2 * here + is_settled, 1.0),
         (combine(here, age), 1.0),
         (combine(here, lagged(here)), 1.0),
-        (rhythm, 1.0),
-        (rhythm, 0.9),
-        (combine(here, rhythm), 0.95),
+        (combine(here, rhythm), 0.98),
     ]
     if clock:
         hour, weekday = clock.hour[:-1], clock.weekday[:-1]
-        contexts += [
-            (2 * hour + is_settled, 1.0),
-            (combine(here, hour), 0.98),
-            (combine(here, 24 * weekday + hour), 1.0),
-        ]
-    usual = _rate(everywhere, stays, 1.0, 0.5, 0.02)
-    shifts = [_logit(_rate(c, stays, decay, usual, 3)) - _logit(usual) for c, decay in contexts]
+        anywhere.append((2 * hour + is_settled, 1.0))
+        local += [(combine(here, hour), 0.98), (combine(here, 24 * weekday + hour), 1.0)]
     before = earlier_run(here, 1) - 1
-    presence = [_presence(here, at, steps) for at in (here, before) for steps in (6, 24)]
-    return _yes_or_no([np.ones(len(here)), _logit(usual), is_settled, *shifts, *presence], stays)
+    columns = [
+        np.ones(len(here)),
+        is_settled,
+        _logit(at_here),
+        _logit(at_its_like),
+        *_shifts(anywhere, stays, usual, 3),
+        *_shifts(local, stays, at_here, 4),
+        *(_presence(here, at, steps) for at in (here, before) for steps in (6, 24)),
+    ]
+    return _yes_or_no(columns, stays)
 
 
 def destination_choices(
@@ -65,7 +70,13 @@ def destination_choices(
     left_at = np.maximum(np.flatnonzero(is_start) - 1, 0)
     run = (np.cumsum(is_start, dtype=np.int32) - 1)[steps]
     places, evidence = _history.gather(
-        codes[is_start], day[left_at], minute[left_at], (1440 * day + minute)[is_start], run, day[steps], minute[steps]
+        codes[is_start],
+        day[left_at],
+        minute[left_at],
+        (1440 * day + minute)[is_start],
+        run,
+        day[steps],
+        minute[steps],
     )
     if clock is None:
         evidence = evidence[:, :, _history.UNTIMED]
@@ -114,8 +125,7 @@ def exploration_choices(
         (weekday, 1.0),
     ]
     usual = _rate(everywhere, explores, 1.0, 0.5, 2)
-    shifts = [_logit(_rate(c, explores, decay, usual, 5)) - _logit(usual) for c, decay in contexts]
-    return _yes_or_no([*columns, *shifts], explores)
+    return _yes_or_no([*columns, *_shifts(contexts, explores, usual, 5)], explores)
 
 
 def _presence(codes: np.ndarray, at: np.ndarray, steps: int) -> np.ndarray:
@@ -126,8 +136,22 @@ def _presence(codes: np.ndarray, at: np.ndarray, steps: int) -> np.ndarray:
     return np.log(2 * count / steps)
 
 
+def _shifts(
+    contexts: list[tuple[np.ndarray, float]], outcomes: np.ndarray, prior: np.ndarray, weight: float
+) -> list[np.ndarray]:
+    """How far each context, with its decay, has moved the log odds away from `prior`."""
+    base = _logit(prior)
+    return [
+        _logit(_rate(context, outcomes, decay, prior, weight)) - base for context, decay in contexts
+    ]
+
+
 def _rate(
-    contexts: np.ndarray, outcomes: np.ndarray, decay: float, prior: np.ndarray | float, weight: float
+    contexts: np.ndarray,
+    outcomes: np.ndarray,
+    decay: float,
+    prior: np.ndarray | float,
+    weight: float,
 ) -> np.ndarray:
     """How often the outcome came about in this context so far, drawn towards `prior`."""
     successes, trials = tallies(contexts, outcomes.view(np.uint8), decay)
@@ -135,6 +159,7 @@ def _rate(
 
 
 def _logit(share: np.ndarray) -> np.ndarray:
+    share = np.clip(share, 1e-6, 1 - 1e-6).astype(np.float32)
     return np.log(share / (1 - share))
 
 

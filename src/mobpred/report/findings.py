@@ -98,7 +98,9 @@ def _span(shares: pd.Series) -> str:
 def _scorecard(results: Results) -> Iterator[str]:
     if results.has("claims"):
         for (paper, basis), claims in results["claims"].groupby(["paper", "basis"], sort=False):
-            verdicts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(claims["verdict"]).most_common())
+            verdicts = ", ".join(
+                f"{n} {verdict}" for verdict, n in Counter(claims["verdict"]).most_common()
+            )
             yield f"Of {len(claims)} claims of {paper} ({basis}): {verdicts}."
 
 
@@ -112,7 +114,11 @@ def _left_out(results: Results) -> Iterator[str]:
         )
         if len(remedies := out["remedy"].value_counts()):
             yield f"Setting {remedies.index[0]} would admit {remedies.iloc[0]:,} or more of them."
-    for kind, what in [("dropped", "Rows dropped"), ("skipped", "Files skipped"), ("absent", "Users not found")]:
+    for kind, what in [
+        ("dropped", "Rows dropped"),
+        ("skipped", "Files skipped"),
+        ("absent", "Users not found"),
+    ]:
         if count := notes.loc[notes["kind"] == kind, "count"].sum():
             yield f"{what}: {count:,} (see notes.csv)."
     for note in notes.loc[notes["note"].str.startswith("times with no offset"), "note"]:

@@ -14,10 +14,19 @@ import pandas as pd
 from mobpred.figures.support import drawable
 from mobpred.report.findings import findings, people_text
 from mobpred.study.claims import RULE
-from mobpred.study.results import Results, portable
+from mobpred.study.results import Results
 
 MAX_ROWS = 50  # of any list of people or files
-PACKAGES = ("mobility-predictability", "snakemake", "numpy", "scipy", "pandas", "pyarrow", "healpy", "matplotlib")
+PACKAGES = (
+    "mobility-predictability",
+    "snakemake",
+    "numpy",
+    "scipy",
+    "pandas",
+    "pyarrow",
+    "healpy",
+    "matplotlib",
+)
 
 
 def render(results: Results, png_of: Callable[[str], bytes]) -> str:
@@ -29,7 +38,7 @@ def render(results: Results, png_of: Callable[[str], bytes]) -> str:
     left_out = people[people["reason"].notna()] if "accuracy" in results else people[:0]
     return template.render(
         settings=results.settings,
-        listed_settings=portable(results.settings),
+        listed_settings=results.settings.portable(),
         findings=findings(results),
         topics=drawable(results),
         image=lambda name: base64.b64encode(png_of(name)).decode(),

@@ -40,9 +40,14 @@ def rows(person: Person, settings: Settings) -> Rows:
     yield from _weeks(prepared)
     if person.location is None:
         for radius_m in sorted({settings.place_m, *settings.other_place_m}):
-            other = places if radius_m == settings.place_m else prepared.visits_within(radius_m).place
+            other = (
+                places if radius_m == settings.place_m else prepared.visits_within(radius_m).place
+            )
             measures = measure(other, "song")._asdict()
-            yield "radii", {"place_m": radius_m, **_counts(other), **measures, **baseline_accuracies(other)}
+            yield (
+                "radii",
+                {"place_m": radius_m, **_counts(other), **measures, **baseline_accuracies(other)},
+            )
 
 
 def complete(table: str, frame: pd.DataFrame) -> pd.DataFrame:

@@ -19,7 +19,9 @@ BATCH_PEOPLE = 500
 Rows = Iterator[tuple[str, dict[str, Any]]]  # a table's name, and one row of it without `user`
 
 
-def analyse_people(name: str, people: Iterable[Person], settings: Settings) -> Iterator[dict[str, pa.Table]]:
+def analyse_people(
+    name: str, people: Iterable[Person], settings: Settings
+) -> Iterator[dict[str, pa.Table]]:
     """The analysis's tables for each batch. There is always a batch, if only an empty one.
 
     An analysis may have a function `complete`, for the columns that it works out a table at a time.

@@ -28,9 +28,16 @@ def rows(person: Person, settings: Settings) -> Rows:
             hits = best_guesses(codes, prepared.clock(time_us)) == codes[1:]
             yield from accuracy_rows(hits, task, "best", cell_m, settings.bin_minutes)
         if MIN_SYMBOLS <= len(codes) <= MAX_SYMBOLS:
-            yield "task_estimates", {"task": task, **estimated(codes, prepared.local(time_us), "song")}
+            yield (
+                "task_estimates",
+                {"task": task, **estimated(codes, prepared.local(time_us), "song")},
+            )
     if len(visits.place) > 1:
-        from_home = context_features(prepared, visits).get("d_from_home", np.zeros(len(visits.place)))
+        from_home = context_features(prepared, visits).get(
+            "d_from_home", np.zeros(len(visits.place))
+        )
         without = person.user if settings.dataset == "studentlife" else None
-        guessed = best_exploration(visits.place, prepared.clock(visits.arrival_us), from_home, without)
+        guessed = best_exploration(
+            visits.place, prepared.clock(visits.arrival_us), from_home, without
+        )
         yield from exploration_rows(guessed, first_visits(visits.place)[1:], "best")

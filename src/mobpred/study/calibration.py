@@ -31,9 +31,13 @@ def calibration(suite: str, length: int, seeds: range = SEEDS) -> pd.DataFrame:
         for row in _measure(source.draw(length, seed), seed)
     )
     error = runs["value"] - runs["truth"]
-    runs = runs.assign(error=error, squared=error**2, under=(error < 0).where(error.notna()).astype(float))
+    runs = runs.assign(
+        error=error, squared=error**2, under=(error < 0).where(error.notna()).astype(float)
+    )
     runs = runs.assign(covered=runs["covered"].astype(float))
-    grouped = pd.concat(runs[runs["kind"].isin(kinds)].assign(sources=name) for name, kinds in GROUPS.items())
+    grouped = pd.concat(
+        runs[runs["kind"].isin(kinds)].assign(sources=name) for name, kinds in GROUPS.items()
+    )
     summary = grouped.groupby(["suite", "sources", "quantity", "method", "length"]).agg(
         runs=("error", "count"),
         bias=("error", "mean"),
@@ -66,6 +70,18 @@ def _measure(drawn: Drawn, seed: int) -> Iterator[dict[str, Any]]:
     }
     for method, value in accuracies.items():
         covered = direct.low <= drawn.accuracy <= direct.high if method == "best_accuracy" else None
-        yield {"quantity": "accuracy", "method": method, "truth": drawn.accuracy, "value": value, "covered": covered}
+        yield {
+            "quantity": "accuracy",
+            "method": method,
+            "truth": drawn.accuracy,
+            "value": value,
+            "covered": covered,
+        }
     for method, value in entropies.items():
-        yield {"quantity": "entropy", "method": method, "truth": drawn.entropy, "value": value, "covered": None}
+        yield {
+            "quantity": "entropy",
+            "method": method,
+            "truth": drawn.entropy,
+            "value": value,
+            "covered": None,
+        }

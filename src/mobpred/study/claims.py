@@ -28,7 +28,11 @@ class Claim(NamedTuple):
         if pd.isna(self.ours):
             return "not tested"
         if self.relation != "about":
-            holds = self.ours > self.published if self.relation == "above" else self.ours < self.published
+            holds = (
+                self.ours > self.published
+                if self.relation == "above"
+                else self.ours < self.published
+            )
             return "reproduced" if holds else "not reproduced"
         points = 100 * abs(self.ours - self.published) / max(1, self.published)
         return "reproduced" if points <= 1 else "close" if points <= 5 else "not reproduced"
@@ -46,7 +50,9 @@ def claims(results: Results) -> pd.DataFrame:
         basis = "reproduction" if is_same_data else "replication on other data"
         basis = "synthetic data" if settings.synthetic else basis
         for claim in stated(results) if results.has(table) else []:
-            rows.append(claim._asdict() | {"paper": paper, "verdict": claim.verdict, "basis": basis})
+            rows.append(
+                claim._asdict() | {"paper": paper, "verdict": claim.verdict, "basis": basis}
+            )
     return pd.DataFrame(rows)
 
 
@@ -67,7 +73,11 @@ def _smith(results: Results) -> Iterator[Claim]:
     ]:
         cell = cells[(cells["minutes"] == minutes) & (cells["order"] == order)]
         name = "Original" if bound == "song" else "Refined"
-        yield Claim(f"{name} bound at {minutes} min, order {order}", published, cell[f"bound_{bound}"].mean())
+        yield Claim(
+            f"{name} bound at {minutes} min, order {order}",
+            published,
+            cell[f"bound_{bound}"].mean(),
+        )
     walkable, full = cells["walkable"], cells["users"] == cells["people"]
     for where, chosen, published in [
         ("all cells", cells, 0.129),
@@ -80,7 +90,9 @@ def _smith(results: Results) -> Iterator[Claim]:
         differences = cells.loc[cells["order"] == order, "difference"]
         yield Claim(f"Smallest difference at order {order}", least, differences.min())
         if order == 16:
-            yield Claim("Smallest difference at order 16, as the abstract has it", 0.11, differences.min())
+            yield Claim(
+                "Smallest difference at order 16, as the abstract has it", 0.11, differences.min()
+            )
         yield Claim(f"Largest difference at order {order}", most, differences.max())
     is_high = cells.loc[walkable, "bound_smith"] > WALKABLE_HIGH_BOUND
     yield Claim("Walkable cells with a refined bound over 70%, as a share", 0.35, is_high.mean())
@@ -89,32 +101,56 @@ def _smith(results: Results) -> Iterator[Claim]:
 
 def _cuttone(results: Results) -> Iterator[Claim]:
     used = ["toploc", "markov", "stationary", "location", "location+weekhour", "all"]
-    cell, place = (results.scores(task).reindex(columns=used) for task in ("next_cell", "next_place"))
+    cell, place = (
+        results.scores(task).reindex(columns=used) for task in ("next_cell", "next_place")
+    )
     bounds = results["task_bounds"].groupby("task")["bound_song"].mean()
     yield Claim("Bound on next cell", 0.95, bounds.get("next_cell", math.nan))
     yield Claim("Bound on next place", 0.68, bounds.get("next_place", math.nan))
     for model, published in [("toploc", 0.4), ("markov", 0.7), ("stationary", 0.7)]:
         yield Claim(f"Next cell: {model}", published, cell[model].mean())
-    yield Claim("Correlation of markov and stationary", 0.993, correlation(cell["markov"], cell["stationary"]))
-    for column, change, relation in [("cell_m", "larger cells", "above"), ("minutes", "wider bins", "below")]:
+    yield Claim(
+        "Correlation of markov and stationary",
+        0.993,
+        correlation(cell["markov"], cell["stationary"]),
+    )
+    for column, change, relation in [
+        ("cell_m", "larger cells", "above"),
+        ("minutes", "wider bins", "below"),
+    ]:
         gains = results.sweep(column).mean().diff()
         weakest = gains.min() if relation == "above" else gains.max()
         yield Claim(f"Least change of markov from each step to {change}", 0, weakest, relation)
     for model, published in [("toploc", 0.3), ("markov", 0.4)]:
         yield Claim(f"Next place: {model}", published, place[model].mean())
-    yield Claim("Markov on next cell, less on next place", 0.3, cell["markov"].mean() - place["markov"].mean())
+    yield Claim(
+        "Markov on next cell, less on next place",
+        0.3,
+        cell["markov"].mean() - place["markov"].mean(),
+    )
     for model in ("location", "location+weekhour"):
-        yield Claim(f"Regression on {model}, less markov", 0, (place[model] - place["markov"]).mean(), "above")
+        yield Claim(
+            f"Regression on {model}, less markov",
+            0,
+            (place[model] - place["markov"]).mean(),
+            "above",
+        )
     timed = place["location+weekhour"]
     yield Claim("Regression on location+weekhour", 0.45, timed.mean(), "below")
-    yield Claim("Regression on all features, less location+weekhour", 0, (place["all"] - timed).mean())
+    yield Claim(
+        "Regression on all features, less location+weekhour", 0, (place["all"] - timed).mean()
+    )
 
     places = results["places"].set_index("user")
     yield Claim("Places visited once", 0.7, places["visited_once"].mean())
-    yield Claim("Exploration rate: the middle of 0.20 to 0.25", 0.225, places["exploration_rate"].mean())
+    yield Claim(
+        "Exploration rate: the middle of 0.20 to 0.25", 0.225, places["exploration_rate"].mean()
+    )
     yield Claim("Correlation of places and accuracy", -0.478, correlation(places["places"], timed))
     weekly = results["new_places"]
-    yield Claim("New places a week, after the first", 4, weekly.loc[weekly["week"] > 1, "new_places"].mean())
+    yield Claim(
+        "New places a week, after the first", 4, weekly.loc[weekly["week"] > 1, "new_places"].mean()
+    )
     first_year = weekly[weekly["week"] <= 52].groupby("user")["new_places"].agg(["sum", "size"])
     yield Claim("Places in a year", 200, first_year.loc[first_year["size"] == 52, "sum"].mean())
     if "exploration" in results:

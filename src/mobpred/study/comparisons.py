@@ -21,7 +21,9 @@ def models(results: Results) -> pd.DataFrame:
         for cohort, scores in _cohorts(results.scores(task), results.settings.dataset).items():
             low, high = mean_intervals(scores.to_numpy(), results.settings.seed)
             means = scores.mean().rename("score").rename_axis("model").reset_index()
-            found.append(means.assign(task=task, cohort=cohort, users=len(scores), low=low, high=high))
+            found.append(
+                means.assign(task=task, cohort=cohort, users=len(scores), low=low, high=high)
+            )
     return pd.concat(found, ignore_index=True) if found else pd.DataFrame()
 
 

@@ -47,9 +47,14 @@ class Grid:
         check-ins may support none, and are then taken as recorded.
         """
         settings = self.settings
-        steps = {settings.focus_minutes, *(m for m in settings.minutes if m > settings.focus_minutes)}
+        steps = {
+            settings.focus_minutes,
+            *(m for m in settings.minutes if m > settings.focus_minutes),
+        }
         minutes = min((m for m in steps if supports(self.interval_minutes, m)), default=None)
-        sampling = "observed" if self._refusal(settings.samplings[0], minutes) else settings.samplings[0]
+        sampling = (
+            "observed" if self._refusal(settings.samplings[0], minutes) else settings.samplings[0]
+        )
         return next(self.at_step(sampling, minutes, [settings.focus_order]))
 
     def at_step(self, sampling: str, minutes: int | None, orders: list[int]) -> Iterator[Sampled]:
@@ -71,4 +76,8 @@ class Grid:
     def _refusal(self, sampling: str, minutes: int | None) -> str | None:
         if minutes is not None and not supports(self.interval_minutes, minutes):
             return "unsupported"
-        return "needs_trajectories" if sampling == "filled" and self.person.trajectory is None else None
+        return (
+            "needs_trajectories"
+            if sampling == "filled" and self.person.trajectory is None
+            else None
+        )

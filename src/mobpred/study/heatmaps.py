@@ -23,15 +23,21 @@ def heatmaps_fixed(results: Results) -> pd.DataFrame:
     bounds = bounds[bounds["order"].fillna(0) <= results.settings.fixed_max_order]
     is_refused = bounds["status"] == "unsupported"
     bounds = bounds[~is_refused.groupby(bounds["minutes"]).transform("all")]
-    is_always_in = (bounds["status"] == "ok").groupby([bounds["sampling"], bounds["user"]]).transform("all")
-    return _bound_means(bounds.assign(status=bounds["status"].where(is_always_in)), results.settings.seed)
+    is_always_in = (
+        (bounds["status"] == "ok").groupby([bounds["sampling"], bounds["user"]]).transform("all")
+    )
+    return _bound_means(
+        bounds.assign(status=bounds["status"].where(is_always_in)), results.settings.seed
+    )
 
 
 def heatmaps_achieved(results: Results) -> pd.DataFrame:
     """Accuracies that were really achieved, over the same people as the bounds."""
     achieved = results["achieved"]
     cells, spread = _spread(achieved)
-    return cells.assign(**{name: _means(spread(name)) for name in ("best", "stationary", "bound_smith")})
+    return cells.assign(
+        **{name: _means(spread(name)) for name in ("best", "stationary", "bound_smith")}
+    )
 
 
 def _bound_means(bounds: pd.DataFrame, seed: int) -> pd.DataFrame:

@@ -12,23 +12,28 @@ from mobpred.io.schema import Notes
 KINDS = ["recognised", "assumed", "kept", "dropped", "replaced", "unselected", "absent", "skipped"]
 
 
-def notes_table(notes: Notes, wanted: list[str] | None, found: Iterable[str]) -> pd.DataFrame:
+def notes_table(notes: Notes, wanted: list[str] | None) -> pd.DataFrame:
     """The notes, and the people who were asked for but have no fixes."""
-    absent = sorted(set(wanted) - set(found)) if wanted else []
-    rows = [*notes.rows(), *({"kind": "absent", "note": f"user {user}", "count": 1} for user in absent)]
+    absent = [user for user in sorted(wanted or []) if ("found", user) not in notes.counts]
+    rows = [row for row in notes.rows() if row["kind"] != "found"]
+    rows += [{"kind": "absent", "note": f"user {user}", "count": 1} for user in absent]
     return pd.DataFrame(sorted(rows, key=lambda row: KINDS.index(str(row["kind"]))))
 
 
 def checksums(files: Iterable[InputFile]) -> pd.DataFrame:
     """A file's SHA-256, or for a person's folder, that of its files' checksums joined in order."""
     found: dict[str, list[tuple[int, str]]] = {}
-    for file in sorted(files, key=lambda file: file.name):
+    for file in sorted((f for f in files if f.format != "unknown"), key=lambda file: file.name):
         with Path(file.path).open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            found.setdefault(file.owner if "/" in file.name else file.name, []).append((stream.tell(), digest))
+            found.setdefault(file.owner if "/" in file.name else file.name, []).append(
+                (stream.tell(), digest)
+            )
     rows = []
     for name, own in sorted(found.items()):
         sizes, digests = zip(*own, strict=True)
-        digest = digests[0] if len(own) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+        digest = (
+            digests[0] if len(own) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+        )
         rows.append({"name": name, "files": len(own), "bytes": sum(sizes), "sha256": digest})
     return pd.DataFrame(rows)

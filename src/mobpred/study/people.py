@@ -42,10 +42,17 @@ def _obstacle(prepared: Prepared) -> tuple[str, str | None]:
     if minutes is None or len(set(bin_numbers(time_us[[0, -1]], minutes))) < 2:
         return "too few fixes", None
     changed: dict[str, float] = {} if minutes == settings.bin_minutes else {"bin_minutes": minutes}
-    reason = "fixes further apart than the time bins" if changed else "no long enough well-covered period"
+    reason = (
+        "fixes further apart than the time bins"
+        if changed
+        else "no long enough well-covered period"
+    )
     # Give up as little coverage as admits half of the days that the person could have.
     wanted_days = min(settings.min_days, (time_us[-1] - time_us[0]) / DAY_US) / 2
-    for coverage in (settings.min_coverage, *(c for c in (0.75, 0.5, 0.25, 0) if c < settings.min_coverage)):
+    for coverage in (
+        settings.min_coverage,
+        *(c for c in (0.75, 0.5, 0.25, 0) if c < settings.min_coverage),
+    ):
         binned, days = covered_period(time_us, minutes, coverage)
         if days >= wanted_days and len(binned) > 1:
             break

@@ -28,7 +28,9 @@ class Visits(NamedTuple):
     stop: np.ndarray  # the first of the merged stops
 
 
-def covered_period(time_us: np.ndarray, minutes: int, min_coverage: float) -> tuple[np.ndarray, float]:
+def covered_period(
+    time_us: np.ndarray, minutes: int, min_coverage: float
+) -> tuple[np.ndarray, float]:
     """The binned fixes of the longest well-covered period, and its length in days."""
     rows = first_in_bins(time_us, minutes)
     bins = bin_numbers(time_us[rows], minutes)

@@ -15,18 +15,27 @@ from mobpred.symbols.codes import first_visits
 
 def rows(person: Person, settings: Settings) -> Rows:
     prepared = Prepared(person, settings)
-    if not prepared.qualifies or not 2 <= len(prepared.visits.place) <= settings.max_regression_stops:
+    if (
+        not prepared.qualifies
+        or not 2 <= len(prepared.visits.place) <= settings.max_regression_stops
+    ):
         return
     places = prepared.visits.place
     explored = first_visits(places)[1:]
     rng = np.random.default_rng([settings.seed, *person.user.encode()])
     yield from exploration_rows(random_exploration(places, rng), explored, "random")
-    for model, (place, explores) in predictions(places, context_features(prepared, prepared.visits)).items():
-        yield from accuracy_rows(place == places[1:], "next_place", model, None, settings.bin_minutes)
+    for model, (place, explores) in predictions(
+        places, context_features(prepared, prepared.visits)
+    ).items():
+        yield from accuracy_rows(
+            place == places[1:], "next_place", model, None, settings.bin_minutes
+        )
         yield from exploration_rows(explores, explored, model)
 
 
-def predictions(places: np.ndarray, features: dict[str, np.ndarray]) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def predictions(
+    places: np.ndarray, features: dict[str, np.ndarray]
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """Each model's guesses of `places[1:]`, and of whether each is new.
 
     There are n - 1 guesses, as for the baselines. The first has nothing to learn from, and takes

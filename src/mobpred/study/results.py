@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -46,9 +45,6 @@ class Results(Mapping[str, pd.DataFrame]):
         """Keep a table exactly as it would come back from a file."""
         self._frames[name] = to_frame(conform(frame, SCHEMAS[name]))
 
-    def write(self, name: str, path: str | Path) -> None:
-        write_csv(conform(self[name], SCHEMAS[name]), path)
-
     def has(self, name: str) -> bool:
         return name in self and len(self[name]) > 0
 
@@ -86,19 +82,22 @@ def resolution_text(rows: pd.DataFrame) -> str:
     counts = rows[["sampling", "order", "minutes"]].value_counts(dropna=False)
     sampling, order, minutes = counts.index[0]
     space = "Location ids" if pd.isna(order) else f"Cells of {healpix_area_text(int(order))}"
-    time = "as recorded" if pd.isna(minutes) else f"every {minutes:.0f} minutes ({sampling} sampling)"
+    time = (
+        "as recorded" if pd.isna(minutes) else f"every {minutes:.0f} minutes ({sampling} sampling)"
+    )
     others = len(rows) - counts.iloc[0]
-    return f"{space}, {time}" + (f"; {others:,} of {len(rows):,} people at another step" if others else "")
+    return f"{space}, {time}" + (
+        f"; {others:,} of {len(rows):,} people at another step" if others else ""
+    )
 
 
-def portable(settings: Settings) -> dict[str, Any]:
-    """The settings without paths, and without those that leave the results as they are."""
-    return settings.model_dump(mode="json", exclude={"data", "events", "results", "shards"})
+def write_table(name: str, frame: pd.DataFrame, path: str | Path) -> None:
+    write_csv(conform(frame, SCHEMAS[name]), path)
 
 
 def write_description(settings: Settings, path: str | Path) -> None:
     """study.json: what a folder of tables needs in order to be drawn again."""
-    described = {"format": FORMAT, "settings": portable(settings)}
+    described = {"format": FORMAT, "settings": settings.portable()}
     write_text(path, json.dumps(described, indent=1, ensure_ascii=False) + "\n")
 
 
@@ -109,7 +108,9 @@ def stored(folder: Path) -> tuple[Settings, dict[str, Path]]:
         described = json.loads(path.read_text(encoding="utf-8"))
         version, settings = described["format"], described["settings"]
     except (OSError, ValueError, KeyError, TypeError):
-        raise MobpredError(f"{folder} is not a folder of results: {path} is missing or broken.") from None
+        raise MobpredError(
+            f"{folder} is not a folder of results: {path} is missing or broken."
+        ) from None
     if version != FORMAT:
         raise MobpredError(f"{folder} has format {version}. Upgrade mobpred to open it.")
     files = {name: folder / "tables" / f"{name}.csv" for name in SCHEMAS}

@@ -9,7 +9,12 @@ CURVE_MODELS = ("toploc", "markov", "location+weekhour", "best")
 
 
 def accuracy_rows(
-    hits: np.ndarray, task: str, model: str, cell_m: int | None, minutes: int, with_curve: bool = True
+    hits: np.ndarray,
+    task: str,
+    model: str,
+    cell_m: int | None,
+    minutes: int,
+    with_curve: bool = True,
 ) -> Rows:
     """The accuracy and, for the main models, how it grew."""
     named = {"task": task, "model": model}
@@ -24,6 +29,6 @@ def accuracy_rows(
 
 def exploration_rows(guessed: np.ndarray, explored: np.ndarray, model: str) -> Rows:
     """An undefined score is 0."""
-    right, said, true = map(np.count_nonzero, (guessed & explored, guessed, explored))
+    right, said, true = (int(each.sum()) for each in (guessed & explored, guessed, explored))
     scores = {"precision": right / max(said, 1), "recall": right / max(true, 1)}
     yield "exploration", {"model": model, **scores, "f1": 2 * right / max(said + true, 1)}

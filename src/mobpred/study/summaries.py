@@ -5,6 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:  # planning imports this module, and must not wait for pandas
+    import pandas as pd
+
     from mobpred.study.results import Results
 
 
@@ -22,7 +24,9 @@ SUMMARIES = {
     "heatmaps": Summary("heatmaps", ("bounds",), ("seed",)),
     "heatmaps_fixed": Summary("heatmaps", ("bounds",), ("seed", "fixed_max_order")),
     "heatmaps_achieved": Summary("heatmaps", ("achieved",), ()),
-    "selection": Summary("comparisons", ("bounds",), ("dataset", "samplings", "focus_order", "focus_minutes")),
+    "selection": Summary(
+        "comparisons", ("bounds",), ("dataset", "samplings", "focus_order", "focus_minutes")
+    ),
     "models": Summary("comparisons", ("accuracy",), (*MAIN, "seed"), ("exploration",)),
     "claims": Summary(
         "claims",
@@ -38,11 +42,12 @@ def sources_of_summaries(tables: Iterable[str]) -> dict[str, list[str]]:
     present, sources = set(tables), {}
     for name, summary in SUMMARIES.items():
         if present.issuperset(summary.needs):
-            sources[name] = [table for table in (*summary.needs, *summary.may_use) if table in present]
+            sources[name] = [
+                table for table in (*summary.needs, *summary.may_use) if table in present
+            ]
             present.add(name)
     return sources
 
 
-def summarise(name: str, results: "Results") -> None:
-    """Add the summary to `results`."""
-    results.add(name, getattr(import_module(f"mobpred.study.{SUMMARIES[name].module}"), name)(results))
+def summarise(name: str, results: "Results") -> "pd.DataFrame":
+    return getattr(import_module(f"mobpred.study.{SUMMARIES[name].module}"), name)(results)

@@ -24,7 +24,7 @@ from mobpred.study.prepared import Prepared
 from mobpred.synthetic.cohort import invented_people
 
 # Strong penalties: weights fitted closely to invented people carry over badly to real ones.
-PENALTY = {"stay": 10_000, "destination": 1000, "exploration": 10}
+PENALTY = {"stay": 3000, "destination": 1000, "exploration": 10}
 COHORT = {"people": 60, "days": 60, "seed": 77}  # not the demo's seed
 
 
@@ -59,7 +59,9 @@ def synthetic_weights() -> Iterator[tuple[str, list[float]]]:
                 for time_us in (person.binned.time_us, person.visits.arrival_us)
             )
             stays += [stay_choices(person.cells(size_m), bins) for size_m in (20, 50)]
-            destinations.append(destination_choices(places, arrivals, np.arange(len(places) - 1))[0])
+            destinations.append(
+                destination_choices(places, arrivals, np.arange(len(places) - 1))[0]
+            )
         for question, asked in [("stay", stays), ("destination", destinations)]:
             yield best.weights_name(question, is_timed), fit(asked, PENALTY[question])
 
@@ -71,7 +73,10 @@ def exploration_weights(studentlife: str) -> Iterator[tuple[str, list[float]]]:
     for person in read_people(studentlife, [], settings, Notes()):
         if (prepared := Prepared(person, settings)).qualifies:
             visits = prepared.visits
-            clock, from_home = prepared.clock(visits.arrival_us), context_features(prepared, visits)["d_from_home"]
+            clock, from_home = (
+                prepared.clock(visits.arrival_us),
+                context_features(prepared, visits)["d_from_home"],
+            )
             asked[person.user] = best.exploration_questions(visits.place, clock, from_home)
     for without in [None, *asked]:
         others = [choices for user, choices in asked.items() if user != without]

@@ -8,7 +8,9 @@ RADIUS_M = 6_371_008.8
 def unit_vectors(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
     """Positions on the unit sphere, where nearness needs no care at the poles or the date line."""
     north, east = np.radians(lat), np.radians(lon)
-    return np.column_stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
+    return np.column_stack(
+        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    )
 
 
 def chord(distance_m: float) -> float:

@@ -15,7 +15,9 @@ from mobpred.io.schema import EVENT_KINDS, LABEL, MINUTE_US, SECOND_US, TIME, re
 from mobpred.symbols.earth import RADIUS_M
 
 TOWN_LAT, TOWN_LON = 1.35, 103.82  # near the equator, in a zone with no daylight saving
-FIRST_MONDAY_US = int(datetime(2024, 1, 1, tzinfo=ZoneInfo("Asia/Singapore")).timestamp()) * SECOND_US
+FIRST_MONDAY_US = (
+    int(datetime(2024, 1, 1, tzinfo=ZoneInfo("Asia/Singapore")).timestamp()) * SECOND_US
+)
 DAY_MINUTES = 1440
 TRAVEL_M_PER_MINUTE = 350
 HOME, WORK = 0, 1
@@ -30,7 +32,9 @@ class Diary(NamedTuple):
     leave_minute: np.ndarray
 
 
-def demo_cohort(people: int = 3, days: int = 98, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
+def demo_cohort(
+    people: int = 3, days: int = 98, seed: int = 0
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Invented people, with a fix every 5 minutes. Pass ``synthetic=True`` when you analyse them.
 
     Parameters
@@ -103,9 +107,13 @@ class _Life:
                 free_from = midnight + rng.normal(12 * 60, 90)
             if day % 7 in self.habit_on and rng.random() < 0.8:
                 self._go(self.habit_on[day % 7], free_from, 90)
-            while rng.random() < (0.55 if is_weekend else 0.3) and self.stays[-1][2] < midnight + 1260:
+            while (
+                rng.random() < (0.55 if is_weekend else 0.3) and self.stays[-1][2] < midnight + 1260
+            ):
                 self._go(self._outing(), free_from, rng.uniform(45, 150))
-            if rng.random() < self.exploring / (2 if is_weekend else 8):  # a trip: new places in a row
+            if rng.random() < self.exploring / (
+                2 if is_weekend else 8
+            ):  # a trip: new places in a row
                 away_m = rng.lognormal(9.5, 0.7) * np.exp(2j * np.pi * rng.random())
                 for _ in range(rng.geometric(0.35)):
                     self._go(self._new_place(away_m), free_from, rng.uniform(45, 150))
@@ -130,7 +138,9 @@ class _Life:
         return place
 
     def _new_place(self, away_m: complex = 0) -> int:
-        self.places.append(self.places[self.rng.integers(2)] + away_m + complex(*self.rng.normal(0, 1500, 2)))
+        self.places.append(
+            self.places[self.rng.integers(2)] + away_m + complex(*self.rng.normal(0, 1500, 2))
+        )
         return len(self.places) - 1
 
 
@@ -178,4 +188,6 @@ def _events(user: str, diary: Diary, rng: np.random.Generator) -> pa.Table:
 
 
 def _times(minute: np.ndarray) -> pa.Array:
-    return pa.array(FIRST_MONDAY_US + (minute * MINUTE_US).astype(np.int64) // SECOND_US * SECOND_US, TIME)
+    return pa.array(
+        FIRST_MONDAY_US + (minute * MINUTE_US).astype(np.int64) // SECOND_US * SECOND_US, TIME
+    )

@@ -39,7 +39,9 @@ class Source:
         return weights / weights.sum()
 
 
-def _walk(start: Hashable, odds_of: Callable[..., Odds], length: int, rng: Rng) -> tuple[list, float, float]:
+def _walk(
+    start: Hashable, odds_of: Callable[..., Odds], length: int, rng: Rng
+) -> tuple[list, float, float]:
     """The states of a Markov chain, whose odds are drawn when a state is first reached."""
 
     @cache
@@ -103,7 +105,9 @@ def _explore_and_return(source: Source, length: int, rng: Rng) -> Drawn:
 
 def _schedule(source: Source, length: int, rng: Rng) -> Drawn:
     block_starts = np.sort(rng.choice(np.arange(1, 24), 4, replace=False))
-    plan = rng.choice(source.alphabet, 5, replace=False)[np.searchsorted(block_starts, range(24), "right")]
+    plan = rng.choice(source.alphabet, 5, replace=False)[
+        np.searchsorted(block_starts, range(24), "right")
+    ]
 
     stray_shares = source.zipf(source.alphabet, 1.2)
     by_hour = 0.2 * stray_shares + 0.8 * (plan[:, None] == np.arange(source.alphabet))

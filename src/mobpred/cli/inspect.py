@@ -1,0 +1,112 @@
+"""`mobpred inspect`: what a run would find, without running it."""
+
+from math import inf
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+import pyarrow as pa
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from mobpred.errors import MobpredError
+from mobpred.io.download import ARCHIVES, fetch
+from mobpred.io.shards import load_notes, load_people
+from mobpred.pipeline.plan import Plan
+from mobpred.pipeline.reading import read_batch
+from mobpred.report.findings import people_text
+from mobpred.settings import ReadSettings, Settings
+from mobpred.study.batches import analyse_people
+from mobpred.study.inputs import notes_table
+from mobpred.symbols.sampling import supports
+
+LISTED = 50
+
+
+def inspect_data(settings: Settings, everyone: bool) -> None:
+    notes, people = _survey(settings)
+    most = None if everyone else LISTED
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200
+    for kind, note, count in notes[:most].itertuples(index=False):
+        unit = "file" if kind in ("recognised", "assumed", "skipped", "absent") else "row"
+        amount = "" if unit == "file" and count == 1 else f" ({count:,} {unit}{'s' * (count != 1)})"
+        console.print(f"{kind.capitalize()}: {note}{amount}", soft_wrap=True)
+    console.print(_people_table(people[:most], settings))
+    if len(people[:most]) < len(people) or len(notes[:most]) < len(notes):
+        console.print(f"Only the first {LISTED} are listed: --all lists the rest.")
+    total = people_text(len(people))
+    console.print(f"Bounds: {people['has_bounds'].sum():,} of {total}.")
+    console.print(
+        f"Next cell, next place and exploration: {people['has_prediction'].sum():,} of {total}."
+    )
+    held_back = people[["reason", "remedy"]].astype(object).dropna(subset="reason").fillna("")
+    for (reason, remedy), count in held_back.value_counts()[: most and 10].items():
+        advice = f" Admit them with: --set {remedy}" if remedy else ""
+        console.print(f"  {people_text(count)}: {reason}.{advice}", soft_wrap=True)
+
+
+def _survey(settings: Settings) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """By the workflow's own steps, so that large inputs need no more memory than they do there."""
+    with TemporaryDirectory() as private:
+        plan = Plan(settings.model_copy(update={"results": Path(private)}))
+        if plan.awaited and settings.dataset not in ARCHIVES:
+            raise MobpredError(
+                "The demo's data is made when it runs: mobpred run --study demo --out DIR."
+            )
+        if plan.awaited:
+            fetch(str(settings.dataset))
+        reading = settings.model_dump(include=set(ReadSettings.model_fields))
+        for batch in plan.batches:
+            read_batch(
+                plan.stamped(batch),
+                reading,
+                plan.may_skip(batch),
+                plan.shards,
+                plan.folder.store(batch),
+            )
+        notes = load_notes(plan.stores())
+        notes.require_fixes(settings.users)
+        people = [
+            tables["people"]
+            for shard in range(plan.shards)
+            for tables in analyse_people(
+                "people", load_people(plan.stores(shard), shard, True), settings
+            )
+        ]
+    return notes_table(notes, settings.users), pa.concat_tables(people).sort_by("user").to_pandas()
+
+
+def _people_table(people: pd.DataFrame, settings: Settings) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for title in (
+        "User",
+        "Fixes",
+        "Span\n(days)",
+        "Every\n(min)",
+        "Bins\nfilled",
+        "Covered\n(days)",
+    ):
+        table.add_column(title, justify="left" if title == "User" else "right", overflow="fold")
+    table.add_column("Local time", overflow="fold")
+    table.add_column("Qualifies for")
+    for row in people.astype(object).fillna("").to_dict("records"):
+        steps = [
+            m
+            for m in settings.minutes
+            if supports(inf if row["interval_minutes"] == "" else row["interval_minutes"], m)
+        ]
+        qualifies = [f"bounds from {min(steps)} min"] if steps else []
+        qualifies += ["prediction"] * row["has_prediction"] + row["streams"].split()
+        interval = f"{row['interval_minutes']:g}" if row["interval_minutes"] != "" else "-"
+        numbers = f"{row['fixes']:,}", f"{row['span_days']:.1f}", interval, f"{row['coverage']:.0%}"
+        table.add_row(
+            row["user"],
+            *numbers,
+            f"{row['covered_days']:.1f}",
+            row["timezone"],
+            ", ".join(qualifies) or "-",
+        )
+    return table

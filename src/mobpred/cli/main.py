@@ -1,0 +1,112 @@
+"""The commands. Their work is imported only once they run, which keeps --help instant."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from mobpred.cli import options
+from mobpred.errors import MobpredError
+
+app = typer.Typer(
+    help="How predictable is this movement?",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # those would print local variables, and so positions
+)
+MORE_ASSIGNMENTS = {"allow_extra_args": True}  # --set a=1 b=2
+
+
+class WithSnakemakeArguments(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta["snakemake"] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+
+@app.command(cls=WithSnakemakeArguments, context_settings=MORE_ASSIGNMENTS)
+def run(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(help="The folder for the results.", show_default=False)],
+    data: options.Data = None,
+    study: options.Study = None,
+    timezone: options.Timezone = None,
+    events: options.Events = None,
+    cores: Annotated[int | None, typer.Option(min=1, help="Cores to use.  [default: all]")] = None,
+    profile: Annotated[
+        str | None, typer.Option(help="slurm, cluster-generic, or any Snakemake profile.")
+    ] = None,
+    columns: options.Columns = None,
+    no_header: options.NoHeader = False,
+    date_order: options.DateOrder = None,
+    time_unit: options.TimeUnit = None,
+    one_person: options.OnePerson = False,
+    config: options.Config = None,
+    assignments: options.Set = None,
+) -> None:
+    """Run the study: tables, figures and a report. Arguments after -- go to Snakemake."""
+    with _plain_errors():
+        from mobpred.cli.choices import chosen_settings
+        from mobpred.cli.run import run_study
+
+        settings = chosen_settings(context.params, context.args)
+        run_study(settings, out, cores, profile, context.meta["snakemake"])
+
+
+@app.command(context_settings=MORE_ASSIGNMENTS)
+def inspect(
+    context: typer.Context,
+    data: options.Data = None,
+    study: options.Study = None,
+    timezone: options.Timezone = None,
+    events: options.Events = None,
+    everyone: Annotated[
+        bool, typer.Option("--all", help="List everyone, not the first 50.")
+    ] = False,
+    columns: options.Columns = None,
+    no_header: options.NoHeader = False,
+    date_order: options.DateOrder = None,
+    time_unit: options.TimeUnit = None,
+    one_person: options.OnePerson = False,
+    config: options.Config = None,
+    assignments: options.Set = None,
+) -> None:
+    """Show what was read, assumed and dropped, and who qualifies for what."""
+    with _plain_errors():
+        from mobpred.cli.choices import chosen_settings
+        from mobpred.cli.inspect import inspect_data
+
+        inspect_data(chosen_settings(context.params, context.args), everyone)
+
+
+@app.command()
+def draw(
+    results: Annotated[Path, typer.Argument(help="A results folder. Only its tables are read.")],
+) -> None:
+    """Draw a study's figures again, from its tables alone."""
+    with _plain_errors():
+        from mobpred.figures.draw import save_topic
+        from mobpred.figures.support import drawable
+        from mobpred.notebook import load
+
+        study = load(results)
+        for topic in drawable(study):
+            save_topic(topic, study, results / "figures")
+        print(f"{len(study.figure_names)} figures are in {results / 'figures'}")
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # Typer ends quietly when a pager closes
+    except (MobpredError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Stopped. The same command will carry on.")

@@ -1,0 +1,56 @@
+import csv
+
+
+def drawable_figures(_):
+    with open(checkpoints.find_unsupported.get().output[0], encoding="utf-8") as stream:
+        skipped = {row["figures"] for row in csv.DictReader(stream)}
+    return [path for topic in TOPICS if topic not in skipped for path in figure_files(topic)]
+
+
+def reported(path, topic):
+    """Mark the figure for `snakemake --report`, if it has a caption."""
+    name = Path(path).stem
+    if not path.endswith(".png") or not topic.captions[name]:
+        return path
+    return report(path, "../report/figure.rst", topic.title, labels={"figure": name})
+
+
+checkpoint find_unsupported:
+    input:
+        **{name: table(name) for name in plan.deciding_tables},
+    output:
+        table("skipped"),
+    log:
+        LOGS / "find_unsupported.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=settings("samplings"),
+        source=source("find_unsupported"),
+    script:
+        "../../scripts/find_unsupported.py"
+
+
+for name, topic in ALL_TOPICS.items():
+
+    rule:
+        name:
+            f"draw_{name}"
+        input:
+            **{each: table(each) for each in topic.tables},
+        output:
+            [reported(path, topic) for path in figure_files(name)],
+        log:
+            LOGS / f"draw_{name}.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            topic=name,
+            captions=topic.captions,
+            folder=lambda _, output: Path(output[0]).parent.as_posix(),
+            settings=settings(*topic.settings),
+            source=source("draw_topic", f"mobpred.figures.{topic.module}"),
+        script:
+            "../../scripts/draw_topic.py"
