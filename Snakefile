@@ -32,6 +32,7 @@ rule all:
 rule heatmaps:
     input:
         figure_files("heatmaps"),
+        figure_files("single_heatmaps"),
         table("heatmaps"),
         table("bounds"),
         table("notes"),

@@ -1,20 +1,6 @@
 from urllib.parse import unquote
 
 from mobpred.io.files import shard_of
-from mobpred.study.analyses import ANALYSES
-
-
-def shard_table(analysis, name, shard):
-    return str(WORK / "shards" / analysis / f"{name}.{shard}.csv")
-
-
-def stores_for(analysis):
-    return lambda wildcards: plan.stores(int(wildcards.shard), ANALYSES[analysis].uses_events)
-
-
-def grown(resource, analysis):
-    """A resource that follows the size of the shard, and grows with each retry."""
-    return lambda wildcards, attempt: resource(analysis, int(wildcards.shard)) * attempt
 
 
 # A job takes one shard of the people through a whole analysis. One job for each combination of

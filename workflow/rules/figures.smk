@@ -1,20 +1,3 @@
-import csv
-
-
-def drawable_figures(_):
-    with open(checkpoints.find_unsupported.get().output[0], encoding="utf-8") as stream:
-        skipped = {row["figures"] for row in csv.DictReader(stream)}
-    return [path for topic in TOPICS if topic not in skipped for path in figure_files(topic)]
-
-
-def reported(path, topic):
-    """Mark the figure for `snakemake --report`, if it has a caption."""
-    name = Path(path).stem
-    if not path.endswith(".png") or not topic.captions[name]:
-        return path
-    return report(path, "../report/figure.rst", topic.title, labels={"figure": name})
-
-
 checkpoint find_unsupported:
     input:
         **{name: table(name) for name in plan.deciding_tables},

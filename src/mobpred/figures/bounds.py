@@ -44,7 +44,7 @@ def distributions(_: Results) -> Figure:
 def bound_by_states(_: Results) -> Figure:
     figure, (axes,) = panels(1, width=5, height=3.2)
     states = np.unique(np.geomspace(2, 10_000, 300).astype(int))
-    for bits, colour in zip([0.5, 1, 2, 3, 4], [BLUE, SKY, GREEN, ORANGE, PINK], strict=True):
+    for bits, colour in zip([1, 2, 3, 4, 5], [BLUE, SKY, GREEN, ORANGE, PINK], strict=True):
         bounds = fano_bound(bits, states)
         axes.plot(states, bounds, color=colour)
         axes.text(states[-1] * 1.2, bounds[-1], f"H = {bits}", va="center", size=8)

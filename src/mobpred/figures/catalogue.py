@@ -6,6 +6,7 @@ A figure is the function of that name in its topic's module.
 from typing import NamedTuple
 
 FORMATS = ("png", "pdf")
+ILLUSTRATIONS = ("distributions", "bound_by_states")  # figures that show no data
 
 
 class Topic(NamedTuple):
@@ -53,10 +54,15 @@ TOPICS = {
             "heatmaps": "Mean bounds by cell size and time step (Smith et al., Fig. 4). Brackets "
             "count the people who remain where some have no solution, and hatching marks under "
             "half. Below the line, a walker crosses a cell in one step.",
-            "heatmap_song": "",  # a figure with no caption repeats a panel, and is not in the report
-            "heatmap_smith": "",
-            "heatmap_difference": "",
         },
+    ),
+    # The same panels, one to a file. With no caption, a figure is not in the report.
+    "single_heatmaps": Topic(
+        "",
+        "heatmaps",
+        ("heatmaps",),
+        ("heatmaps", "bound_song"),
+        {"heatmap_song": "", "heatmap_smith": "", "heatmap_difference": ""},
     ),
     "achieved": Topic(
         "Bounds against achieved accuracy",

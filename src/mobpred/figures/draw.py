@@ -6,7 +6,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from mobpred.figures.catalogue import FORMATS, Topic
+from mobpred.figures.catalogue import FORMATS, ILLUSTRATIONS, Topic
 from mobpred.figures.style import GREY, RED, STYLE
 from mobpred.io.atomic import whole
 from mobpred.study.results import Results
@@ -18,9 +18,8 @@ def draw(topic: Topic, name: str, results: Results) -> Figure:
         if topic.is_synthetic or results.settings.synthetic:
             figure.suptitle("SYNTHETIC DATA", x=0.005, ha="left", size=8, color=RED, weight="bold")
         else:
-            figure.suptitle(
-                f"Data: {results.settings.name}", x=0.005, ha="left", size=8, color=GREY
-            )
+            source = "Illustration" if name in ILLUSTRATIONS else f"Data: {results.settings.name}"
+            figure.suptitle(source, x=0.005, ha="left", size=8, color=GREY)
     return figure
 
 

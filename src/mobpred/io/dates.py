@@ -49,7 +49,9 @@ def days_since_epoch(text: str, order: str | None) -> int | None:
             return None
         # A part that the text lacks would come from the default, so two defaults expose it.
         one, other = (
-            parser.parse(text, default=datetime(*default), ignoretz=True, yearfirst=order == "ymd").date()
+            parser.parse(
+                text, default=datetime(*default), ignoretz=True, yearfirst=order == "ymd"
+            ).date()
             for default in [(2000, 1, 1), (2004, 3, 2)]
         )
     except (ValueError, OverflowError):

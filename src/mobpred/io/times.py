@@ -119,6 +119,10 @@ class TimeParser:
 
 def _as_typed(text: Column) -> Column:
     """Timestamps or numbers if all the text is such, and else the trimmed text."""
+    if pc.all(pc.match_substring_regex(text[:100], r"^\s*\d[.,]\d{1,5}[eE]\+(09|1\d)")).as_py():
+        raise MobpredError(
+            "a spreadsheet has rounded the times, as in 1.61554E+12. Export them whole."
+        )
     for _ in range(2):
         for kind in (TIME, WALL_CLOCK, pa.timestamp("ns", "UTC"), pa.timestamp("ns"), pa.float64()):
             with suppress(pa.ArrowInvalid):
@@ -129,12 +133,7 @@ def _as_typed(text: Column) -> Column:
     sample = text.drop_null()[:1000]
     if only_matching(pc.replace_substring(sample, ",", "."), NUMBER).null_count > len(sample) / 2:
         return text
-    text = pc.replace_substring(text, ",", ".")
-    if pc.any(pc.match_substring_regex(text, r"^\d\.\d{1,6}[eE]\+(09|1\d)$")).as_py():
-        raise MobpredError(
-            "a spreadsheet has rounded the times, as in 1.61554E+12. Export them whole."
-        )
-    return only_matching(text, NUMBER).cast(pa.float64())
+    return only_matching(pc.replace_substring(text, ",", "."), NUMBER).cast(pa.float64())
 
 
 def _integers(column: Column) -> np.ndarray:

@@ -49,7 +49,9 @@ def launch(
             log_of(folder).open("wb") as log,
             log_of(folder).open(errors="replace") as written,
             # Snakemake inherits the lock, which so holds even if only this process is killed.
-            subprocess.Popen(command, cwd=folder.path, stdout=log, stderr=log, pass_fds=[lock]) as snakemake,
+            subprocess.Popen(
+                command, cwd=folder.path, stdout=log, stderr=log, pass_fds=[lock]
+            ) as snakemake,
         ):
             while snakemake.poll() is None:
                 time.sleep(POLL_SECONDS)

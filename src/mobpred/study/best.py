@@ -8,7 +8,7 @@ from mobpred.prediction.estimate import MAX_SYMBOLS, MIN_SYMBOLS
 from mobpred.settings import Settings
 from mobpred.study.batches import Rows
 from mobpred.study.estimates import estimated
-from mobpred.study.features import context_features
+from mobpred.study.features import own_features
 from mobpred.study.prepared import Prepared
 from mobpred.study.scores import accuracy_rows, exploration_rows
 from mobpred.symbols.codes import first_visits
@@ -33,9 +33,7 @@ def rows(person: Person, settings: Settings) -> Rows:
                 {"task": task, **estimated(codes, prepared.local(time_us), "song")},
             )
     if len(visits.place) > 1:
-        from_home = context_features(prepared, visits).get(
-            "d_from_home", np.zeros(len(visits.place))
-        )
+        from_home = own_features(prepared, visits).get("d_from_home", np.zeros(len(visits.place)))
         without = person.user if settings.dataset == "studentlife" else None
         guessed = best_exploration(
             visits.place, prepared.clock(visits.arrival_us), from_home, without

@@ -12,10 +12,15 @@ COUNTED_KINDS = {
 }
 
 
+def own_features(prepared: Prepared, visits: Visits) -> dict[str, np.ndarray]:
+    """Those that need no events."""
+    points = prepared.stop_points[visits.stop] if prepared.person.location is None else None
+    return context.stop_features(visits.place, prepared.local(visits.arrival_us), points)
+
+
 def context_features(prepared: Prepared, visits: Visits) -> dict[str, np.ndarray]:
     """A stream that the person lacks gives no features, rather than zeros."""
-    points = prepared.stop_points[visits.stop] if prepared.person.location is None else None
-    features = context.stop_features(visits.place, prepared.local(visits.arrival_us), points)
+    features = own_features(prepared, visits)
     events, window_us = prepared.person.events, prepared.settings.window_minutes * MINUTE_US
     for stream in events.streams:
         for name, kind in COUNTED_KINDS.get(stream, {}).items():

@@ -19,7 +19,7 @@ from mobpred.io.schema import Notes
 from mobpred.prediction import best
 from mobpred.prediction.questions import Choices, destination_choices, stay_choices
 from mobpred.settings import Settings
-from mobpred.study.features import context_features
+from mobpred.study.features import own_features
 from mobpred.study.prepared import Prepared
 from mobpred.synthetic.cohort import invented_people
 
@@ -75,7 +75,7 @@ def exploration_weights(studentlife: str) -> Iterator[tuple[str, list[float]]]:
             visits = prepared.visits
             clock, from_home = (
                 prepared.clock(visits.arrival_us),
-                context_features(prepared, visits)["d_from_home"],
+                own_features(prepared, visits)["d_from_home"],
             )
             asked[person.user] = best.exploration_questions(visits.place, clock, from_home)
     for without in [None, *asked]:

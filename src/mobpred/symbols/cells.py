@@ -25,7 +25,7 @@ def healpix_area_m2(order: int) -> float:
 
 def healpix_area_text(order: int) -> str:
     area_m2 = healpix_area_m2(order)
-    return f"{area_m2:,.0f} m²" if area_m2 < 1e6 else f"{area_m2 / 1e6:,.1f} km²"
+    return f"{int(area_m2):,} m²" if area_m2 < 1e5 else f"{area_m2 / 1e6:.3g} km²"
 
 
 def is_walkable(order: int, minutes: int) -> bool:

@@ -1,0 +1,67 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+PYX := $(wildcard src/mobpred/*/*.pyx)
+BENCHMARKS ?= entropy readers stops regression estimates heatmaps per_person interfaces paper_size scale
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo install test lint unit-test checked-test wheel-test crash-test slurm-test benchmarks publish
+
+demo: install
+	$(BIN)/snakemake --cores $(CORES)
+	@echo "Open results/demo/report.html"
+
+install: .venv/built
+
+.venv/installed: envs/requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-deps --requirement $<
+	touch $@
+
+# Rebuilds after an edit to a .pyx file, which would otherwise go unnoticed.
+.venv/built: .venv/installed pyproject.toml setup.py $(PYX)
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q src
+	touch $@
+
+test: lint unit-test checked-test wheel-test
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+
+unit-test: install
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The oracles again, with every array access in Cython checked.
+checked-test: install
+	MOBPRED_BOUNDS_CHECKS=1 $(BIN)/python setup.py --quiet build --build-base build/checked --build-lib build/checked/lib
+	MOBPRED_BOUNDS_CHECKS=1 OMP_NUM_THREADS=1 PYTHONPATH=$(CURDIR)/build/checked/lib $(BIN)/pytest --quiet \
+		--numprocesses 2 tests/entropy tests/symbols tests/prediction tests/io/test_formats.py
+
+wheel-test: install
+	bash tests/wheel.sh
+
+crash-test: install
+	MOBPRED_KILLS=20 $(BIN)/pytest tests/pipeline/test_faults.py
+
+slurm-test: install
+	bash tests/slurm.sh
+
+.peers/installed: envs/peers.txt
+	$(PYTHON) -m venv .peers
+	.peers/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+benchmarks: install .peers/installed
+	for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py || exit; done
+
+# Everything under results/published. It needs the real data, and downloads it if it is not there.
+publish: install
+	$(BIN)/snakemake --cores $(CORES) publish --configfile config/geolife.yaml
+	$(BIN)/snakemake --cores $(CORES) publish --configfile config/geolife.yaml \
+		--config name=geolife-182 users=all analyses=bounds samplings=released 'scorecard=[]'
+	$(BIN)/snakemake --cores $(CORES) publish --configfile config/studentlife.yaml
+	$(BIN)/snakemake --cores $(CORES) publish_calibration --config results=results/calibration

@@ -1,0 +1,46 @@
+"""entropy_rate against pydivsufsort on real cell sequences, and its growth on hard ones."""
+
+import numpy as np
+import pandas as pd
+from harness import OURS, PEERS, SCRATCH, SMITH_PEOPLE, compare, geolife, timed
+
+import mobpred
+from mobpred.symbols.cells import healpix_cells
+from mobpred.symbols.sampling import Sampler
+
+HARD = {
+    "constant": "np.zeros(n, int)",
+    "periodic": "np.arange(n) % 7",
+    "Fibonacci word": "np.diff((np.arange(1, n + 2) * (5**0.5 - 1) / 2).astype(int))",
+    "all distinct": "np.arange(n)",
+}
+
+sampled = []
+for _, fixes in mobpred.read(geolife(), users=SMITH_PEOPLE).groupby("user"):
+    clock = Sampler(pd.DatetimeIndex(fixes["time"]).asi8, fixes["trajectory"].cat.codes.to_numpy())
+    rows = fixes.iloc[clock.sample(1, "released")]
+    sampled.append(healpix_cells(rows["lat"].to_numpy(), rows["lon"].to_numpy(), 16))
+cells = np.concatenate(sampled)  # one person after another, at one minute
+
+for n in (10**3, 10**4, 10**5, 10**6):
+    assert len(cells) >= n
+    codes = pd.factorize(cells[:n])[0]
+    np.save(SCRATCH / "cells", cells[:n])
+    np.save(
+        SCRATCH / "codes", codes.astype(np.min_scalar_type(codes.max()))
+    )  # the peer's best case
+    load = f"import numpy as np; cells, codes = (np.load(f'{SCRATCH}/{{n}}.npy') for n in ('cells', 'codes'))"
+    repeats = max(15, 10**6 // n)
+    ours = timed(OURS, f"{load}; from mobpred import entropy_rate", "entropy_rate(cells)", repeats)
+    peer = timed(
+        PEERS, f"{load}; import pydivsufsort as p", "p.longest_previous_factor(codes)", repeats
+    )
+    compare(f"entropy_rate, n = {n:,}", ours, "pydivsufsort", peer)
+
+for name, make in HARD.items():
+    setup = "import numpy as np; from mobpred import entropy_rate; n = {}; x = " + make
+    small, large = (timed(OURS, setup.format(n), "entropy_rate(x)") for n in (10**6, 10**7))
+    print(
+        f"{name}: {small.seconds:.3f} s at 10^6, {large.seconds:.3f} s at 10^7, "
+        f"{large.peak_mb / 10:.0f} bytes a symbol for the whole process"
+    )

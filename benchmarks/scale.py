@@ -1,0 +1,23 @@
+"""The bounds grid and the baselines on up to 100,000 invented people, on two cores."""
+
+from harness import BIN, SCRATCH, cohort_file, run
+
+for people, days in [(10_000, 14), (100_000, 14), (1000, 14), (1000, 140)]:
+    out = SCRATCH / f"{people}x{days}"
+    command = [
+        BIN / "mobpred",
+        "run",
+        cohort_file(people, days),
+        "--out",
+        out,
+        "--cores",
+        2,
+        "--set",
+    ]
+    command += ["analyses=bounds,baselines", "min_days=7", "synthetic=true"]
+    planning, _ = run(*command, "--", "--dry-run")
+    cost, _ = run(*command)
+    print(
+        f"{people:,} people for {days} days: {cost.seconds:.0f} s, {cost.peak_mb:.0f} MB, "
+        f"planning {planning.seconds:.1f} s, report {(out / 'report.html').stat().st_size / 1e6:.1f} MB"
+    )

@@ -1,0 +1,170 @@
+import csv
+import re
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from support import BIN, INPUTS, ROOT, SMALL, mobpred, table_bytes, wanderer
+
+from mobpred import analyse, load
+from mobpred.pipeline import digest
+
+IDS = [
+    "007",
+    "Åsa",
+    "a/b",
+    "../x",
+    "{x}",
+    "=1+1",
+    "<b>",
+    "Ann",
+    "ann",
+    'say "hi", ok',
+    "'q",
+    "$x^{$",
+]
+
+
+def jobs(results):
+    return re.findall(
+        r"Finished jobid: \d+ \(Rule: (\w+)\)", (results / "logs" / "snakemake.log").read_text()
+    )
+
+
+def test_a_whole_study_with_awkward_ids_and_paths(tmp_path):
+    fixes = pd.concat(
+        wanderer(user, seed, days=3 + 3 * (seed % 2)) for seed, user in enumerate(IDS)
+    )
+    data, out = tmp_path / "my {data} $(x).csv", tmp_path / "my {results} 'here' $(x)"
+    fixes.to_csv(data, index=False)
+    settings = {"orders": "14,16", "minutes": "15,30", "min_days": "5", "shards": "3"}
+    arguments = ["run", data, "--out", out, "--set", *map("=".join, settings.items())]
+    assert "best possible predictor" in mobpred(*arguments).stdout
+
+    stored, direct = load(out), analyse(data, orders=[14, 16], minutes=[15, 30], min_days=5)
+    assert list(stored) == list(direct)
+    for name in direct:
+        pd.testing.assert_frame_equal(stored[name], direct[name], check_categorical=False, obj=name)
+    assert stored["people"]["user"].tolist() == sorted(IDS)
+    with (out / "tables" / "people.csv").open(encoding="utf-8") as stream:
+        assert "'=1+1" in [row["user"] for row in csv.DictReader(stream)]
+    page = (out / "report.html").read_text()
+    assert "&lt;b&gt;" in page
+    assert not re.search(r"<b>|<script|(src|href)=\"(?!data:|#)", page)
+    assert str(tmp_path).encode() not in page.encode() + b"".join(table_bytes(out).values())
+    assert sorted(path.name for path in tmp_path.iterdir()) == [data.name, out.name]
+
+    mobpred(*arguments)
+    assert jobs(out) == []
+    mobpred(*arguments, "--", "combinations/..%2Fx/observed-order14-30min.csv")
+    row = (
+        (out / "combinations" / "..%2Fx" / "observed-order14-30min.csv").read_text().splitlines()[1]
+    )
+    assert row in (out / "tables" / "bounds.csv").read_text()
+
+
+def test_changes_rerun_what_they_touch_and_leave_nothing_stale(tmp_path):
+    data, out = tmp_path / "data", tmp_path / "out"
+    data.mkdir()
+    for seed, user in enumerate("abcdef"):
+        wanderer(user, seed).drop(columns="user").to_csv(data / f"{user}.csv", index=False)
+
+    def run(*more, folder=out, cores=2):
+        mobpred(
+            "run",
+            data,
+            "--out",
+            folder,
+            "--cores",
+            cores,
+            *SMALL,
+            *more,
+            "--",
+            "tables/heatmaps.csv",
+        )
+        return jobs(folder)
+
+    run()
+    (data / "a.csv").unlink()
+    assert run().count("analyse_bounds") == 1
+    assert '"a"' not in (out / "tables" / "bounds.csv").read_text()
+    assert run("seed=1", "min_days=3") == ["summarise_heatmaps"]
+    run("seed=1", "shards=1", folder=tmp_path / "fresh", cores=1)
+    assert table_bytes(out) == table_bytes(tmp_path / "fresh")
+
+
+def test_an_edit_changes_the_digest_of_only_what_imports_it(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "src" / "mobpred", tmp_path / "mobpred")
+    monkeypatch.setattr(digest, "SOURCE_ROOT", tmp_path)
+
+    def digests():
+        for cached in (digest.source_digest, digest._files_of, digest._used_by):
+            cached.cache_clear()
+        script = ROOT / "scripts" / "analyse_shard.py"
+        found = {
+            name: digest.source_digest(script, (f"mobpred.study.{name}",))
+            for name in ("bounds", "best")
+        }
+        return found | {"read": digest.source_digest(ROOT / "scripts" / "read_batch.py")}
+
+    for edited, expected in {
+        "entropy/_matches.pyx": {"bounds", "best"},
+        "prediction/weights.json": {"best"},
+        "io/gpx.py": {"read"},
+        "figures/heatmaps.py": set(),
+    }.items():
+        before = digests()
+        with (tmp_path / "mobpred" / edited).open("a") as stream:
+            stream.write("\n")
+        assert {name for name, value in digests().items() if value != before[name]} == expected
+
+
+def test_a_failed_job_shows_its_cause(tmp_path):
+    done = mobpred(
+        "run", INPUTS / "refuse" / "projected_metres.csv", "--out", tmp_path, check=False
+    )
+    assert done.returncode == 1
+    assert re.fullmatch(r"Error: .*projected_metres\.csv: .*projected metres.*\n", done.stderr)
+
+
+def test_other_files_and_the_input_are_left_alone(tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    data = shutil.copytree(INPUTS / "same", tmp_path / "data")
+    for out, message in [(tmp_path, "will not overwrite"), (data / "out", "never written to")]:
+        assert message in mobpred("run", data, "--out", out, check=False).stderr
+    assert (tmp_path / "report.html").read_text() == "mine"
+    assert not (data / "out").exists()
+
+
+def test_inspect_says_what_was_assumed_and_what_would_help():
+    shown = mobpred("inspect", INPUTS / "same" / "longitude_first_empty_fixes.tsv").stdout
+    for expected in (
+        "no offset are in UTC",
+        "position (120 rows)",
+        "Åsa",
+        "America/Toronto",
+        "--set min_days=1",
+    ):
+        assert expected in shown
+
+
+def test_help_and_import_load_nothing_slow():
+    code = "import sys, mobpred.cli.main; print({'numpy', 'pandas', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected", "status"),
+    [
+        (["--lint"], "good condition", 0),
+        (["-n", "calibration", "--config", "results={results}"], "draw_calibration", 0),
+        (["-n", "--config", "order=3"], "no setting `order`", 1),
+    ],
+)
+def test_plain_snakemake(arguments, expected, status, tmp_path):
+    command = [BIN / "snakemake", *(each.format(results=tmp_path) for each in arguments)]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, expected in done.stdout + done.stderr) == (status, True)
+    assert "Traceback" not in done.stderr

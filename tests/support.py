@@ -1,0 +1,61 @@
+"""Shared by the tests: small traces, the command, and the real data's whereabouts."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mobpred.io.download import kept_at
+
+ROOT = Path(__file__).parents[1]
+INPUTS, REFERENCE = (ROOT / "tests" / "data" / name for name in ("inputs", "reference"))
+BIN = Path(sys.executable).parent
+METRE = 1 / 111_195.08  # in degrees of latitude
+# Few enough cells and figures that a run takes seconds.
+SMALL = ["--set", "analyses=bounds", "orders=14,16", "minutes=15,30"]
+
+
+def trace(lat, lon=10.0, minutes=15, start="2024-03-04", user="a"):
+    times = pd.date_range(start, periods=len(lat), freq=pd.Timedelta(minutes=minutes), tz="UTC")
+    return pd.DataFrame({"user": user, "time": times, "lat": lat, "lon": lon})
+
+
+def wanderer(user, seed, days=6):
+    rng = np.random.default_rng(seed)
+    spots = np.repeat(rng.integers(6, size=days * 12), 8)
+    return trace(50 + spots * 0.01 + rng.normal(0, 3 * METRE, len(spots)), user=user)
+
+
+def random_sequences(count, longest, seed=0):
+    """Of all kinds: few and many symbols, with and without long runs and repeats."""
+    rng = np.random.default_rng(seed)
+    for _ in range(count):
+        length, symbols = rng.integers(2, longest), rng.choice([1, 2, 3, 6, 40])
+        sequence = np.repeat(
+            rng.integers(symbols, size=length), rng.integers(1, rng.choice([2, 6]), length)
+        )
+        yield np.resize(
+            sequence[: rng.integers(1, length + 1)] if rng.random() < 0.3 else sequence, length
+        ).tolist()
+
+
+def mobpred(*arguments, check=True, **options):
+    done = subprocess.run(
+        [BIN / "mobpred", *map(str, arguments)], capture_output=True, text=True, **options
+    )
+    assert "Traceback" not in done.stdout + done.stderr
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def table_bytes(results):
+    return {path.name: path.read_bytes() for path in (results / "tables").iterdir()}
+
+
+def real(dataset):
+    if not kept_at(dataset).exists():
+        pytest.skip(f"{dataset} is not under $MOBPRED_DATA")
+    return kept_at(dataset)
