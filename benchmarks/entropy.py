@@ -1,5 +1,7 @@
 """entropy_rate against pydivsufsort on real cell sequences, and its growth on hard ones."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 from harness import OURS, PEERS, SCRATCH, SMITH_PEOPLE, compare, geolife, timed
@@ -15,27 +17,23 @@ HARD = {
     "all distinct": "np.arange(n)",
 }
 
-sampled = []
+sequences = {"sampled each minute": [], "every fix": []}  # one person after another
 for _, fixes in mobpred.read(geolife(), users=SMITH_PEOPLE).groupby("user"):
+    cells = healpix_cells(fixes["lat"].to_numpy(), fixes["lon"].to_numpy(), 16)
     clock = Sampler(pd.DatetimeIndex(fixes["time"]).asi8, fixes["trajectory"].cat.codes.to_numpy())
-    rows = fixes.iloc[clock.sample(1, "released")]
-    sampled.append(healpix_cells(rows["lat"].to_numpy(), rows["lon"].to_numpy(), 16))
-cells = np.concatenate(sampled)  # one person after another, at one minute
+    sequences["sampled each minute"].append(cells[clock.sample(1, "released")])
+    sequences["every fix"].append(cells)
 
-for n in (10**3, 10**4, 10**5, 10**6):
-    assert len(cells) >= n
-    codes = pd.factorize(cells[:n])[0]
-    np.save(SCRATCH / "cells", cells[:n])
-    np.save(
-        SCRATCH / "codes", codes.astype(np.min_scalar_type(codes.max()))
-    )  # the peer's best case
-    load = f"import numpy as np; cells, codes = (np.load(f'{SCRATCH}/{{n}}.npy') for n in ('cells', 'codes'))"
+load = f"import numpy as np; cells, codes = np.load('{SCRATCH}/x.npz').values()"
+for (name, parts), n in product(sequences.items(), (10**3, 10**4, 10**5, 10**6)):
+    cells = np.concatenate(parts)[:n]
+    assert len(cells) == n
+    codes = pd.factorize(cells)[0]  # the peer gets its best case: small, dense integers
+    np.savez(SCRATCH / "x", cells, codes.astype(np.min_scalar_type(codes.max())))
     repeats = max(15, 10**6 // n)
     ours = timed(OURS, f"{load}; from mobpred import entropy_rate", "entropy_rate(cells)", repeats)
-    peer = timed(
-        PEERS, f"{load}; import pydivsufsort as p", "p.longest_previous_factor(codes)", repeats
-    )
-    compare(f"entropy_rate, n = {n:,}", ours, "pydivsufsort", peer)
+    peer = timed(PEERS, f"{load}; import pydivsufsort as p", "p.longest_previous_factor(codes)", repeats)
+    compare(f"entropy_rate, {name}, n = {n:,}", ours, "pydivsufsort", peer)
 
 for name, make in HARD.items():
     setup = "import numpy as np; from mobpred import entropy_rate; n = {}; x = " + make

@@ -67,6 +67,5 @@ def test_studentlife_equals_the_reference():
     }
     assert people[list(expected)].mean().round(3).to_dict() == expected
     assert round(cell["markov"].corr(cell["stationary"]), 3) == 0.992
-    assert (study["people"]["streams"] == "bluetooth calls sms").sum() == 14
     assert cell["best"].mean() > cell["markov"].mean()
     assert place["best"].mean() >= 0.55

@@ -1,7 +1,10 @@
-"""Match lengths in linear time, from a suffix automaton that grows behind the match.
+"""Match lengths in linear time, from a suffix automaton.
 
-The automaton holds only the symbols before position i, so a match cannot overlap i.
-Most states have one edge, kept in the state. The others own a small hash table in a shared pool.
+After each symbol, the automaton gives the longest suffix that also lies wholly before itself.
+Turned around, that says how far the match from each position reaches.
+
+Nearly all states have one edge or two, kept in the state. The others own a small hash table in a
+shared pool, for all their edges but the first.
 """
 
 cimport cython
@@ -10,10 +13,12 @@ import numpy as np
 
 
 cdef struct State:
-    int length
+    int length  # of its longest string
     int link
-    int symbol  # the only edge's symbol; NO_EDGE; or -(edges << 5 | log2 of the table's size)
-    int target  # the only edge's target, or the table's offset in the pool
+    int first_end  # how many symbols had been read when its strings first occurred
+    # With a table, symbol[1] is -(edges << 5 | log2 of its size), and target[1] its offset.
+    int symbol[2]
+    int target[2]
 
 cdef struct Edge:
     int symbol
@@ -22,24 +27,35 @@ cdef struct Edge:
 cdef enum:
     NO_EDGE = -1
 
-STATE = np.dtype([(name, np.intc) for name in ("length", "link", "symbol", "target")])
-EDGE = np.dtype([("symbol", np.intc), ("target", np.intc)])
-
 
 @cython.final
 cdef class Automaton:
     cdef State[::1] states
     cdef Edge[::1] pool
-    cdef int state_count, pool_used, last
-    cdef int match_state, match_length
+    cdef int state_count, pool_used
 
     def __init__(self, Py_ssize_t capacity):
         # Edges beyond each state's first number at most n. A table is over 3/8 full, and its
         # outgrown copies take as much again, so 6n slots suffice. Untouched pages cost nothing.
         self.states = np.empty(2 * capacity + 1, STATE)
         self.pool = np.empty(6 * capacity + 8, EDGE)
-        self.states[0] = State(0, -1, NO_EDGE, 0)
-        self.state_count = 1
+        self.new_state(0)
+        self.states[0].link = -1
+
+    cdef inline int new_state(self, int length) noexcept nogil:
+        cdef State* node = &self.states[self.state_count]
+        node.length = node.first_end = length
+        node.link = 0
+        node.symbol[0] = node.symbol[1] = NO_EDGE
+        self.state_count += 1
+        return self.state_count - 1
+
+    cdef inline int new_table(self, int bits) noexcept nogil:
+        cdef Py_ssize_t at, offset = self.pool_used
+        self.pool_used += 1 << bits
+        for at in range(offset, self.pool_used):
+            self.pool[at] = Edge(0, 0)
+        return offset
 
     cdef inline int slot(self, int offset, int bits, int symbol) noexcept nogil:
         cdef unsigned int mask = (1u << bits) - 1
@@ -52,64 +68,57 @@ cdef class Automaton:
         """Where the edge's target is stored, or NULL if there is no such edge."""
         cdef State* node = &self.states[state]
         cdef Edge* found
-        if node.symbol == symbol:
-            return &node.target
-        if node.symbol >= NO_EDGE:
+        cdef int which = node.symbol[1] == symbol  # an index, as a branch would be mispredicted
+        if node.symbol[which] == symbol:
+            return &node.target[which]
+        if node.symbol[1] >= NO_EDGE:
             return NULL
-        found = &self.pool[self.slot(node.target, -node.symbol & 31, symbol)]
+        found = &self.pool[self.slot(node.target[1], -node.symbol[1] & 31, symbol)]
         return &found.target if found.target else NULL
 
-    cdef inline int new_table(self, int bits) noexcept nogil:
-        cdef int at, offset = self.pool_used
-        self.pool_used += 1 << bits
-        for at in range(offset, self.pool_used):
-            self.pool[at].target = 0
-        return offset
-
     cdef inline void add_edge(self, int state, int symbol, int target) noexcept nogil:
+        """To a state that has its first edge."""
         cdef State* node = &self.states[state]
-        cdef int bits = 2, edges = 2, offset, at
-        if node.symbol == NO_EDGE:
-            node.symbol, node.target = symbol, target
+        cdef int bits = 2, edges = 2, offset, at, old = node.target[1]
+        if node.symbol[1] == NO_EDGE:
+            node.symbol[1], node.target[1] = symbol, target
             return
-        if node.symbol >= 0:
+        if node.symbol[1] >= 0:
             offset = self.new_table(bits)
-            self.pool[self.slot(offset, bits, node.symbol)] = Edge(node.symbol, node.target)
+            self.pool[self.slot(offset, bits, node.symbol[1])] = Edge(node.symbol[1], old)
         else:
-            bits, edges, offset = -node.symbol & 31, (-node.symbol >> 5) + 1, node.target
+            bits, edges, offset = -node.symbol[1] & 31, (-node.symbol[1] >> 5) + 1, old
             if 4 * edges > 3 << bits:
                 offset = self.new_table(bits + 1)
-                for at in range(node.target, node.target + (1 << bits)):
+                for at in range(old, old + (1 << bits)):
                     if self.pool[at].target:
                         self.pool[self.slot(offset, bits + 1, self.pool[at].symbol)] = self.pool[at]
                 bits += 1
         self.pool[self.slot(offset, bits, symbol)] = Edge(symbol, target)
-        node.symbol, node.target = -(edges << 5 | bits), offset
+        node.symbol[1], node.target[1] = -(edges << 5 | bits), offset
 
     cdef inline int split(self, int state, int length) noexcept nogil:
         """Move the strings of `state` up to `length` into a new state with the same edges."""
         cdef int at, size, clone = self.state_count
-        cdef State copy = self.states[state]
+        cdef State* copy = &self.states[clone]
         self.state_count += 1
-        if copy.symbol < NO_EDGE:
-            size = 1 << (-copy.symbol & 31)
-            for at in range(size):
-                self.pool[self.pool_used + at] = self.pool[copy.target + at]
-            copy.target = self.pool_used
-            self.pool_used += size
+        copy[0] = self.states[state]
         copy.length = length
-        self.states[clone] = copy
+        if copy.symbol[1] < NO_EDGE:
+            size = 1 << (-copy.symbol[1] & 31)
+            for at in range(size):
+                self.pool[self.pool_used + at] = self.pool[copy.target[1] + at]
+            copy.target[1] = self.pool_used
+            self.pool_used += size
         self.states[state].link = clone
-        if self.match_state == state and self.match_length <= length:
-            self.match_state = clone
         return clone
 
-    cdef inline void append(self, int symbol) noexcept nogil:
-        cdef int new = self.state_count, state = self.last, old, clone
+    cdef inline int append(self, int last, int symbol) noexcept nogil:
+        """Extend the whole string, whose state is `last`. Returns its new state."""
+        cdef int new = self.new_state(self.states[last].length + 1)
+        cdef int state = self.states[last].link, old, clone
         cdef int* target = NULL
-        self.state_count += 1
-        self.states[new] = State(self.states[state].length + 1, 0, NO_EDGE, 0)
-        self.last = new
+        self.states[last].symbol[0], self.states[last].target[0] = symbol, new
         while state >= 0:
             target = self.edge(state, symbol)
             if target:
@@ -117,41 +126,48 @@ cdef class Automaton:
             self.add_edge(state, symbol, new)
             state = self.states[state].link
         if state < 0:
-            return
-        old = target[0]
-        if self.states[old].length == self.states[state].length + 1:
-            self.states[new].link = old
-            return
-        clone = self.split(old, self.states[state].length + 1)
-        self.states[new].link = clone
-        while target[0] == old:
-            target[0] = clone
-            state = self.states[state].link
-            if state < 0:
-                break
-            target = self.edge(state, symbol)
+            return new
+        old = self.states[new].link = target[0]
+        if self.states[old].length > self.states[state].length + 1:
+            clone = self.states[new].link = self.split(old, self.states[state].length + 1)
+            while target[0] == old:
+                target[0] = clone
+                state = self.states[state].link
+                if state < 0:
+                    break
+                target = self.edge(state, symbol)
+        return new
+
+
+STATE = np.dtype(
+    [("length", "i"), ("link", "i"), ("first_end", "i"), ("symbol", "i", 2), ("target", "i", 2)]
+)
+EDGE = np.dtype([("symbol", "i"), ("target", "i")])
 
 
 def match_lengths(const int[::1] codes):
-    cdef Py_ssize_t i, n = codes.shape[0]
-    cdef Automaton past = Automaton(n)
-    cdef int* target
-    cdef int shorter
-    result = np.empty(n, np.intc)
-    cdef int[::1] lengths = result
+    cdef int n = codes.shape[0], end, last = 0, repeat, suffix = 0, length = 0, reach = 0
+    cdef Automaton seen = Automaton(n)
+    cdef State[::1] states = seen.states
+    result = np.zeros(n + 1, np.intc)
+    cdef int[::1] ends = result  # by where a match starts; in the end, the lengths
     with nogil:
-        for i in range(n):
-            while i + past.match_length < n:
-                target = past.edge(past.match_state, codes[i + past.match_length])
-                if not target:
-                    break
-                past.match_state = target[0]
-                past.match_length += 1
-            lengths[i] = past.match_length + 1
-            past.append(codes[i])
-            if past.match_length:
-                past.match_length -= 1
-                shorter = past.states[past.match_state].link
-                if past.match_length <= past.states[shorter].length:
-                    past.match_state = shorter
-    return result
+        for end in range(1, n + 1):
+            last = seen.append(last, codes[end - 1])
+            repeat = states[last].link
+            if states[repeat].first_end + states[repeat].length <= end:
+                suffix, length = repeat, states[repeat].length
+            else:
+                # The longest repeated suffix overlaps itself: extend the last one, then shorten.
+                if suffix and length <= states[states[suffix].link].length:
+                    suffix = states[suffix].link  # its state has just been split
+                suffix, length = seen.edge(suffix, codes[end - 1])[0], length + 1
+                while end - states[suffix].first_end <= states[states[suffix].link].length:
+                    suffix = states[suffix].link
+                    length = states[suffix].length
+                length = min(length, end - states[suffix].first_end)
+            ends[end - length] = end
+        for end in range(n):
+            reach = max(reach, ends[end], end)
+            ends[end] = reach - end + 1
+    return result[:n]

@@ -39,7 +39,7 @@ class Person:
     trajectory: np.ndarray | None = None
     events: Events = field(default_factory=Events)
 
-    def take(self, rows: np.ndarray) -> "Person":
+    def take(self, rows: np.ndarray | slice) -> "Person":
         """The same person with only those fixes, as one trajectory."""
         time = self.time_us[rows]
         if self.location is not None:

@@ -53,8 +53,8 @@ def _obstacle(prepared: Prepared) -> tuple[str, str | None]:
         settings.min_coverage,
         *(c for c in (0.75, 0.5, 0.25, 0) if c < settings.min_coverage),
     ):
-        binned, days = covered_period(time_us, minutes, coverage)
-        if days >= wanted_days and len(binned) > 1:
+        binned, days = covered_period(prepared.person, minutes, coverage)
+        if days >= wanted_days and len(binned.time_us) > 1:
             break
     if coverage < settings.min_coverage:
         changed["min_coverage"] = coverage

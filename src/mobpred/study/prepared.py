@@ -11,7 +11,7 @@ from mobpred.io.people import Person
 from mobpred.io.schema import DAY_US, MINUTE_US
 from mobpred.prediction.clock import Clock, wall_clock
 from mobpred.settings import Settings
-from mobpred.symbols.bins import bin_numbers, first_in_bins, longest_covered
+from mobpred.symbols.bins import bin_numbers, longest_covered
 from mobpred.symbols.cells import grid_cells
 from mobpred.symbols.codes import changes, encode
 from mobpred.symbols.earth import unit_vectors
@@ -28,14 +28,14 @@ class Visits(NamedTuple):
     stop: np.ndarray  # the first of the merged stops
 
 
-def covered_period(
-    time_us: np.ndarray, minutes: int, min_coverage: float
-) -> tuple[np.ndarray, float]:
+def covered_period(person: Person, minutes: int, min_coverage: float) -> tuple[Person, float]:
     """The binned fixes of the longest well-covered period, and its length in days."""
-    rows = first_in_bins(time_us, minutes)
-    bins = bin_numbers(time_us[rows], minutes)
+    bins = bin_numbers(person.time_us, minutes)
+    if not (is_first := changes(bins)).all():
+        person, bins = person.take(np.flatnonzero(is_first)), bins[is_first]
     period = longest_covered(bins, min_coverage)
-    return rows[period], (bins[period][-1] - bins[period][0] + 1) * minutes * MINUTE_US / DAY_US
+    bin_count = int(bins[period.stop - 1] - bins[period.start]) + 1
+    return person.take(period), bin_count * minutes * MINUTE_US / DAY_US
 
 
 @dataclass
@@ -46,10 +46,8 @@ class Prepared:
     settings: Settings
 
     def __post_init__(self) -> None:
-        rows, self.days = covered_period(
-            self.person.time_us, self.settings.bin_minutes, self.settings.min_coverage
-        )
-        self.binned = self.person.take(rows)
+        limits = self.settings.bin_minutes, self.settings.min_coverage
+        self.binned, self.days = covered_period(self.person, *limits)
 
     @cached_property
     def interval_minutes(self) -> float:

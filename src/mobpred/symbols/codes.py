@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mobpred.errors import MobpredError
+from mobpred.symbols import _codes
 
 Symbols = Iterable[Hashable]
 
@@ -20,13 +21,15 @@ def encode(sequence: Symbols) -> np.ndarray:
         sequence = np.fromiter(sequence, dtype=object)
     if len(sequence) > MAX_SYMBOLS:
         raise MobpredError(f"A sequence may have at most {MAX_SYMBOLS:,} symbols.")
+    if isinstance(sequence.dtype, np.dtype) and sequence.dtype.kind in "iub":
+        return _codes.number(np.ascontiguousarray(sequence, np.int64))
     if sequence.dtype == object:
         numbers: dict[Hashable, int] = {}
         codes = np.array([numbers.setdefault(symbol, len(numbers)) for symbol in sequence])
         has_gaps = any(symbol is pd.NA or symbol != symbol for symbol in numbers)
     else:
         codes = pd.factorize(sequence)[0]
-        has_gaps = sequence.dtype not in (np.int64, np.int32) and bool((codes < 0).any())
+        has_gaps = bool((codes < 0).any())
     if has_gaps:
         raise MobpredError("The sequence has missing values (NaN). Drop them, or name them.")
     return codes.astype(np.int32)
@@ -34,7 +37,7 @@ def encode(sequence: Symbols) -> np.ndarray:
 
 def combine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """One code for each distinct pair of two non-negative codes."""
-    return encode(first.astype(np.int64) << 32 | second)
+    return _codes.number(first.astype(np.int64) << 32 | second)
 
 
 def changes(codes: np.ndarray) -> np.ndarray:
