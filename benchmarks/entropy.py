@@ -32,7 +32,9 @@ for (name, parts), n in product(sequences.items(), (10**3, 10**4, 10**5, 10**6))
     np.savez(SCRATCH / "x", cells, codes.astype(np.min_scalar_type(codes.max())))
     repeats = max(15, 10**6 // n)
     ours = timed(OURS, f"{load}; from mobpred import entropy_rate", "entropy_rate(cells)", repeats)
-    peer = timed(PEERS, f"{load}; import pydivsufsort as p", "p.longest_previous_factor(codes)", repeats)
+    peer = timed(
+        PEERS, f"{load}; import pydivsufsort as p", "p.longest_previous_factor(codes)", repeats
+    )
     compare(f"entropy_rate, {name}, n = {n:,}", ours, "pydivsufsort", peer)
 
 for name, make in HARD.items():

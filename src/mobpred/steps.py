@@ -1,19 +1,27 @@
 """The steps from fixes to symbols, each from a DataFrame to a DataFrame."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from mobpred.errors import MobpredError
-from mobpred.io.people import Person
-from mobpred.io.read import Source, read_people
+from mobpred.io.people import Person, in_order, joined, person_starts
+from mobpred.io.read import Source, read_people, read_tables
 from mobpred.io.schema import Notes
+from mobpred.io.values import as_numpy, label_numbers
 from mobpred.settings import Settings
 from mobpred.study.grid import Grid
 from mobpred.study.prepared import Prepared
+from mobpred.symbols.bins import bin_numbers
+from mobpred.symbols.codes import changes
+from mobpred.symbols.stops import find_stops
 
+FIXES_AT_ONCE = 100_000
 Columns = dict[str, np.ndarray]
 
 
@@ -69,15 +77,14 @@ def cell_sequences(fixes: Source, **settings: Any) -> pd.DataFrame:
 
 
 def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
-    """Each person's stops, in their longest well-covered period.
+    """Each person's stops, over their whole trace, found on the first fix of each time bin.
 
     Parameters
     ----------
     fixes
         Anything that `read` takes, with positions.
     **settings
-        ``stop_m``, ``stop_minutes``, ``stop_gap_hours``, ``bin_minutes`` and ``min_coverage``.
-        With ``min_coverage=0``, the period is the whole trace.
+        ``stop_m``, ``stop_minutes``, ``stop_gap_hours`` and ``bin_minutes``.
 
     Returns
     -------
@@ -85,31 +92,41 @@ def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
         ``user``, ``time`` (the first fix), ``end`` (the last), and the median ``lat`` and ``lon``.
     """
     chosen = Settings.parse(settings)
+    table = read_tables(fixes, chosen, Notes())[0]
+    if "lat" not in table.column_names:
+        raise MobpredError("Location ids have no stops to find: use `place_sequences`.")
+    starts = person_starts(table)
+    # Whole people, in parts that fit the processor's cache, and that threads can share.
+    cuts = [*starts[changes(starts // FIXES_AT_ONCE)].tolist(), len(table)]
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        parts = pool.map(lambda ends: _stops_in(table[slice(*ends)], chosen), pairwise(cuts))
+        found = in_order(joined(list(parts)))
+    return found.set_column(0, "user", found["user"].cast(pa.large_string())).to_pandas()
 
-    def columns(person: Person) -> Columns:
-        if person.location is not None:
-            raise MobpredError("Location ids have no stops to find: use `place_sequences`.")
-        prepared = Prepared(person, chosen)
-        found, time_us = prepared.stops, prepared.binned.time_us
-        return {
-            "time": time_us[found.first],
-            "end": time_us[found.last],
-            "lat": found.lat,
-            "lon": found.lon,
-        }
 
-    return _per_person(fixes, chosen, columns)
+def _stops_in(table: pa.Table, settings: Settings) -> pa.Table:
+    time_us, lat, lon = (as_numpy(table[name]) for name in ("time", "lat", "lon"))
+    is_new_person = changes(label_numbers(table["user"].chunk(0)))
+    is_first = changes(bin_numbers(time_us.view(np.int64), settings.bin_minutes)) | is_new_person
+    if not is_first.all():
+        return _stops_in(table.filter(is_first), settings)
+    limits = settings.stop_m, settings.stop_minutes, settings.stop_gap_hours
+    found = find_stops(time_us.view(np.int64), lat, lon, *limits, is_new_person)
+    columns = {name: table[name].take(found.first) for name in ("user", "time")}
+    return pa.table(
+        columns | {"end": table["time"].take(found.last), "lat": found.lat, "lon": found.lon}
+    )
 
 
 def place_sequences(fixes: Source, **settings: Any) -> pd.DataFrame:
-    """Each person's sequence of places, in which no place follows itself.
+    """Each person's places, in their longest well-covered period. No place follows itself.
 
     Parameters
     ----------
     fixes
         Anything that `read` takes.
     **settings
-        Those of `stops`, and ``place_m`` and ``place_min_stops``.
+        Those of `stops`, ``min_coverage``, ``place_m`` and ``place_min_stops``.
 
     Returns
     -------
@@ -134,6 +151,6 @@ def _per_person(
     for name in parts[0]:
         values = np.concatenate([part[name] for part in parts])
         frame[name] = (
-            pd.DatetimeIndex(values.view("M8[us]"), tz="UTC") if name in ("time", "end") else values
+            pd.DatetimeIndex(values.view("M8[us]"), tz="UTC") if name == "time" else values
         )
     return pd.DataFrame(frame)

@@ -36,7 +36,7 @@ def test_a_trace_that_ends_during_a_stay():
 
 
 def test_two_fixes_at_one_spot_years_apart():
-    assert mobpred.stops(trace([1, 1], minutes=2 * 365 * 1440), min_coverage=0).empty
+    assert mobpred.stops(trace([1, 1], minutes=2 * 365 * 1440)).empty
 
 
 def test_a_steady_walk_logged_every_second():

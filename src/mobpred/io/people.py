@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from mobpred.errors import MobpredError
 from mobpred.io.schema import EVENT_KINDS, EVENT_STREAMS, LABEL, MIXED_KINDS
-from mobpred.io.values import as_numpy
+from mobpred.io.values import as_numpy, label_array, label_numbers
 
 
 class Events(NamedTuple):
@@ -58,28 +58,38 @@ def joined(tables: list[pa.Table]) -> pa.Table:
     return pa.table({name: _unbroken(columns.pop(name)) for name in list(columns)})
 
 
-def in_order(tables: list[pa.Table]) -> pa.Table:
-    """As `joined`, and by user and time, with equal times in the order given."""
+def by_person(tables: list[pa.Table]) -> pa.Table:
+    """As `joined`, with each person's rows together and in time order. Ties keep their order."""
     table = joined(tables)
-    user = table["user"].chunk(0)
-    rank = as_numpy(pc.rank(user.dictionary, tiebreaker="first")).astype(np.int32)
-    person, time = rank[as_numpy(user.indices)], _micros(table)
-    is_new = person[1:] != person[:-1]
-    is_late = (time[1:] < time[:-1]) & ~is_new
-    is_grouped = not (person[1:] < person[:-1]).any()
-    if is_grouped and not is_late.any():
+    person, time = _codes(table, "user"), _micros(table)
+    starts = person_starts(table)
+    is_grouped = len(np.unique(person[starts])) == len(starts)
+    if is_grouped and np.isin(np.flatnonzero(time[1:] < time[:-1]) + 1, starts).all():
         return table
     order = np.arange(len(table)) if is_grouped else as_numpy(pc.sort_indices(person)).astype(int)
-    for start, end in _spans(person if is_grouped else person[order]):
-        rows = order[start:end]
+    for rows in np.split(order, np.flatnonzero(np.diff(person[order])) + 1):
         own = time[rows]
         if (own[1:] < own[:-1]).any():
             rows[:] = rows[np.argsort(own, kind="stable")]
     return table.take(order)
 
 
+def in_order(table: pa.Table) -> pa.Table:
+    """A table from `by_person`, with the people in order of their ids."""
+    spans = [rows for _, rows in _rows_of(table)]
+    if all(one.stop == other.start for one, other in pairwise(spans)):
+        return table
+    return table.take(np.concatenate([np.arange(rows.start, rows.stop) for rows in spans]))
+
+
+def person_starts(table: pa.Table) -> np.ndarray:
+    """The first row of each run of one user."""
+    person = _codes(table, "user")
+    return np.append(0, np.flatnonzero(person[1:] != person[:-1]) + 1)[: len(table)]
+
+
 def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Person]:
-    """The people of tables that `in_order` has made."""
+    """The people of tables that `by_person` has made, in order of their ids."""
     events_of = {}
     if events is not None and len(events):
         kinds = events["kind"].chunk(0)
@@ -101,7 +111,9 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
 
 def _unbroken(column: pa.ChunkedArray) -> pa.Array:
     """One array. Arrow's own way to join many small dictionaries is far slower."""
-    if column.type != LABEL or column.num_chunks < 2:
+    if column.num_chunks == 1:
+        return column.chunk(0)
+    if column.type != LABEL:
         return column.combine_chunks()
     labels = pa.concat_arrays([chunk.dictionary for chunk in column.chunks]).dictionary_encode()
     numbers, indices = as_numpy(labels.indices), np.empty(len(column), np.int32)
@@ -110,13 +122,12 @@ def _unbroken(column: pa.ChunkedArray) -> pa.Array:
         own = np.append(numbers[label : label + len(chunk.dictionary)], np.int32(-1))
         np.take(
             own,
-            as_numpy(chunk.indices.fill_null(-1)),
+            label_numbers(chunk),
             out=indices[row : row + len(chunk)],
             mode="wrap",
         )
         label, row = label + len(chunk.dictionary), row + len(chunk)
-    mask = indices < 0 if column.null_count else None
-    return pa.DictionaryArray.from_arrays(indices, labels.dictionary, mask, safe=False)
+    return label_array(indices, labels.dictionary)
 
 
 def _micros(table: pa.Table) -> np.ndarray:
@@ -124,16 +135,10 @@ def _micros(table: pa.Table) -> np.ndarray:
 
 
 def _codes(table: pa.Table, name: str) -> np.ndarray:
-    return as_numpy(table[name].chunk(0).indices.fill_null(-1))
+    return label_numbers(table[name].chunk(0))
 
 
-def _spans(codes: np.ndarray) -> Iterator[tuple[int, int]]:
-    return pairwise([0, *(np.flatnonzero(codes[1:] != codes[:-1]) + 1).tolist(), len(codes)])
-
-
-def _rows_of(table: pa.Table) -> Iterator[tuple[str, slice]]:
-    if len(table):
-        codes, names = _codes(table, "user"), table["user"].chunk(0).dictionary
-        yield from (
-            (names[codes[start]].as_py(), slice(start, end)) for start, end in _spans(codes)
-        )
+def _rows_of(table: pa.Table) -> list[tuple[str, slice]]:
+    starts = person_starts(table)
+    spans = (slice(*ends) for ends in pairwise([*starts.tolist(), len(table)]))
+    return sorted(zip(table["user"].take(starts).to_pylist(), spans, strict=True))

@@ -11,7 +11,7 @@ import pyarrow as pa
 from mobpred.errors import MobpredError
 from mobpred.io import tabular
 from mobpred.io.files import find_event_files, find_inputs
-from mobpred.io.people import Person, in_order, split_people
+from mobpred.io.people import Person, by_person, in_order, split_people
 from mobpred.io.schema import Notes, is_events
 from mobpred.io.screen import require_mostly_usable
 from mobpred.io.stream import only_users, stream_tables
@@ -40,7 +40,7 @@ def read(path: Source, **settings: Any) -> pd.DataFrame:
         ``attrs["notes"]`` lists what was recognised, assumed and dropped.
     """
     notes = Notes()
-    return _to_frame(_fixes(path, ReadSettings.parse(settings), notes)[0], notes)
+    return _to_frame(read_tables(path, ReadSettings.parse(settings), notes)[0], notes)
 
 
 def read_events(path: Source, **settings: Any) -> pd.DataFrame:
@@ -62,20 +62,23 @@ def read_events(path: Source, **settings: Any) -> pd.DataFrame:
     tables = _events(path, ReadSettings.parse(settings), notes)
     if not tables:
         raise MobpredError(f"{_name(path)}: no events found.")
-    return _to_frame(in_order(tables), notes)
+    return _to_frame(by_person(tables), notes)
 
 
 def read_people(
     source: Source, events: Iterable[Source], settings: ReadSettings, notes: Notes
 ) -> Iterator[Person]:
     """Everyone in `source`, with the events that it holds or that are given beside it."""
-    fixes, event_tables = _fixes(source, settings, notes)
+    fixes, event_tables = read_tables(source, settings, notes)
     for each in events:
         event_tables += _events(each, settings, notes)
-    return split_people(fixes, in_order(event_tables) if event_tables else None)
+    return split_people(fixes, by_person(event_tables) if event_tables else None)
 
 
-def _fixes(source: Source, settings: ReadSettings, notes: Notes) -> tuple[pa.Table, list[pa.Table]]:
+def read_tables(
+    source: Source, settings: ReadSettings, notes: Notes
+) -> tuple[pa.Table, list[pa.Table]]:
+    """The fixes, by person, and any tables of events that came with them."""
     if isinstance(source, pd.DataFrame):
         tables = tabular.read_fixes(tabular.open_frame(source), "1", settings, notes)
         found = _from_frame(tables, settings, notes)
@@ -83,8 +86,10 @@ def _fixes(source: Source, settings: ReadSettings, notes: Notes) -> tuple[pa.Tab
         files = find_inputs(Path(source), settings.one_person)
         found = list(stream_tables(files, settings, notes, may_skip=len(files) > 1))
     fixes = [table for table in found if len(table) and not is_events(table)]
+    events = [table for table in found if is_events(table)]
     notes.require_fixes(settings.users)
-    return in_order(fixes), [table for table in found if is_events(table)]
+    found.clear()  # so that joining frees each part
+    return by_person(fixes), events
 
 
 def _events(source: Source, settings: ReadSettings, notes: Notes) -> list[pa.Table]:
@@ -112,6 +117,7 @@ def _name(source: Source) -> str:
 
 
 def _to_frame(table: pa.Table, notes: Notes) -> pd.DataFrame:
+    table = in_order(table)
     table = table.set_column(0, "user", table["user"].cast(pa.large_string()))
     frame = table.to_pandas()
     frame.attrs["notes"] = [row for row in notes.rows() if row["kind"] != "found"]

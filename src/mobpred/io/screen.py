@@ -1,7 +1,5 @@
 """The checks that every row passes, whatever it was read from."""
 
-import time as system_clock
-
 import numpy as np
 import pyarrow as pa
 
@@ -10,7 +8,7 @@ from mobpred.io.schema import DAY_US, EVENT_KINDS, LOCATION_IDS, POSITIONS, TIME
 from mobpred.io.values import as_numpy
 
 EARLIEST_US = -70 * 365 * DAY_US  # about 1900
-FUTURE_YEARS = 100
+LATEST_US = 230 * 365 * DAY_US  # about 2200
 NO_TIME = "no readable time, or one that a clock change skips or repeats"
 IMPOSSIBLE = "impossible position"
 HINTS = {
@@ -23,15 +21,16 @@ HINTS = {
 def screen(columns: dict, notes: Notes) -> pa.Table:
     """Drop and count the unusable rows. `time` is in microseconds, and text has the type LABEL."""
     time = columns["time"]
-    latest = (system_clock.time() + FUTURE_YEARS * 366 * 86_400) * 1e6
     faults = {}
     if "lat" in columns:
         lat, lon = columns["lat"], columns["lon"]
-        if not (np.abs(lat).max(initial=0) <= 90 and np.abs(lon).max(initial=0) <= 180):
+        if not (_all_within(lat, -90, 90) and _all_within(lon, -180, 180)):
             faults["empty or unreadable position"] = np.isnan(lat) | np.isnan(lon)
             faults[IMPOSSIBLE] = (np.abs(lat) > 90) | (np.abs(lon) > 180)
-        faults["position (0, 0)"] = (lat == 0) & (lon == 0)
-    faults[NO_TIME] = (time < EARLIEST_US) | (time > int(latest))
+        if (on_equator := lat == 0).any():
+            faults["position (0, 0)"] = on_equator & (lon == 0)
+    if not _all_within(time, EARLIEST_US, LATEST_US):
+        faults[NO_TIME] = (time < EARLIEST_US) | (time > LATEST_US)
     for name in ("user", "location"):
         if name in columns and columns[name].null_count:
             faults[f"no {name} id"] = as_numpy(columns[name].is_null())
@@ -65,3 +64,8 @@ def require_mostly_usable(notes: Notes) -> None:
             f"{lost:,} of its {kept + lost:,} rows are unusable. The main cause: {main}."
             + HINTS.get(main, "")
         )
+
+
+def _all_within(values: np.ndarray, low: int, high: int) -> bool:
+    """False for NaN too. Clean data is the usual case, and this costs it least."""
+    return bool(values.min(initial=low) >= low and values.max(initial=high) <= high)

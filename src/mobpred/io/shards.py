@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mobpred.io.atomic import whole
 from mobpred.io.files import shard_of
-from mobpred.io.people import Person, in_order, joined, split_people
+from mobpred.io.people import Person, by_person, joined, split_people
 from mobpred.io.schema import Notes, is_events
 from mobpred.io.values import as_numpy
 
@@ -52,7 +52,7 @@ def _load(stores: list[str], folder: str) -> pa.Table | None:
         with zipfile.ZipFile(path) as store:
             names = [name for name in store.namelist() if name.startswith(folder)]
             pieces += [pa.ipc.open_stream(store.read(name)).read_all() for name in names]
-    return in_order(pieces) if pieces else None
+    return by_person(pieces) if pieces else None
 
 
 def _buffered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:

@@ -73,6 +73,11 @@ def open_frame(frame: pd.DataFrame) -> Tabular:
         frame = frame.reset_index()
 
     def column(values: pd.Series) -> Column:
+        if values.dtype == float:
+            return pa.array(values.to_numpy())  # with no copy, and no search for NaN
+        if values.dtype.kind == "M" and hasattr(values.array, "asi8") and not values.hasnans:
+            kind = pa.timestamp(values.dt.unit, values.dt.tz and "UTC")
+            return pa.array(values.array.asi8).view(kind)
         return pa.array(values.astype("str") if values.dtype == object else values)
 
     def blocks(wanted: Collection[int]) -> list[pa.Table]:
@@ -134,12 +139,14 @@ def _read(
 
 
 def _without_blank_rows(block: pa.Table) -> pa.Table:
+    if not all(is_text(column) for column in block.columns):
+        return block
     is_blank = np.ones(len(block), bool)
     for column in block.columns:
-        if not is_text(column) or not is_blank.any():
-            return block
         is_blank &= as_numpy(pc.binary_length(column).fill_null(0)) == 0
-    return block.filter(~is_blank) if is_blank.any() else block
+        if not is_blank.any():
+            return block
+    return block.filter(~is_blank)
 
 
 def _time_column(raw: dict[str, Column]) -> Column:

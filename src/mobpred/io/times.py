@@ -55,8 +55,7 @@ class TimeParser:
             time, is_local = self._from_text(column)
         else:
             time, is_local = self._from_numbers(column)
-        is_local &= time != MISSING
-        if is_local.any():
+        if is_local.any() and (is_local := is_local & (time != MISSING)).any():
             self.notes.assume(f"times with no offset are in {self.zone or 'UTC'}")
             if self.zone not in (None, "UTC"):
                 time = time.copy()
@@ -137,7 +136,8 @@ def _as_typed(text: Column) -> Column:
 
 
 def _integers(column: Column) -> np.ndarray:
-    return as_numpy(column.cast(pa.int64()).fill_null(MISSING))
+    integers = column.cast(pa.int64())
+    return as_numpy(integers.fill_null(MISSING) if column.null_count else integers)
 
 
 def _split(text: Column) -> tuple[pa.DictionaryArray, pa.DictionaryArray]:

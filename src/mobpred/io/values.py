@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.errors import MobpredError
-from mobpred.io.schema import LABEL
 
 MAX_LABEL_CHARACTERS = 1000
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -22,6 +21,8 @@ def is_text(column: Column) -> bool:
 
 
 def as_numpy(column: Column) -> np.ndarray:
+    if isinstance(column, pa.ChunkedArray) and column.num_chunks == 1:
+        column = column.chunk(0)  # which needs no copy
     return column.to_numpy(zero_copy_only=False)
 
 
@@ -77,9 +78,34 @@ def parse_points(column: Column) -> tuple[np.ndarray, np.ndarray]:
 
 def parse_labels(column: Column) -> pa.DictionaryArray:
     """Ids as trimmed text, and null where empty. `007` stays `007`."""
-    coded = pa.chunked_array(column).dictionary_encode().combine_chunks()
+    chunks = pa.chunked_array(column).chunks or [pa.array([], column.type)]
+    heads, lengths = zip(*map(_runs, chunks), strict=True)
+    coded = pa.chunked_array(heads).dictionary_encode().combine_chunks()
     labels = pa.array([_label(value) for value in coded.dictionary.to_pylist()], pa.string())
-    return labels.dictionary_encode().take(coded.indices).cast(LABEL)
+    per_run = labels.dictionary_encode().take(coded.indices)
+    return label_array(
+        np.repeat(label_numbers(per_run), np.concatenate(lengths)), per_run.dictionary
+    )
+
+
+def _runs(ids: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """Ids mostly come in long runs, and comparing neighbours is quicker than hashing them."""
+    if len(ids) < 2 or ids.null_count or pa.types.is_dictionary(ids.type):
+        return ids, np.ones(len(ids), int)
+    heads = np.append(
+        0, as_numpy(pc.indices_nonzero(pc.not_equal(ids[1:], ids[:-1]))).astype(int) + 1
+    )
+    return ids.take(heads), np.diff(heads, append=len(ids))
+
+
+def label_numbers(labels: pa.DictionaryArray) -> np.ndarray:
+    """Each item's place in the dictionary, and -1 for null."""
+    return as_numpy(labels.indices.fill_null(-1) if labels.null_count else labels.indices)
+
+
+def label_array(numbers: np.ndarray, dictionary: pa.Array) -> pa.DictionaryArray:
+    mask = numbers < 0 if numbers.min(initial=0) < 0 else None
+    return pa.DictionaryArray.from_arrays(numbers, dictionary, mask, safe=False)
 
 
 def _label(value: object) -> str | None:

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from mobpred.io.people import in_order, split_people
+from mobpred.io.people import by_person, split_people
 from mobpred.io.read import read_people
 from mobpred.io.schema import Notes
 from mobpred.prediction import best
@@ -48,7 +48,7 @@ def fit(questions: list[Choices], penalty: float) -> list[float]:
 
 def synthetic_weights() -> Iterator[tuple[str, list[float]]]:
     settings = Settings(bin_minutes=20, min_coverage=0)
-    cohort = in_order([fixes for fixes, _ in invented_people(**COHORT)])
+    cohort = by_person([fixes for fixes, _ in invented_people(**COHORT)])
     people = [Prepared(person, settings) for person in split_people(cohort)]
     for is_timed in (True, False):
         stays, destinations = [], []

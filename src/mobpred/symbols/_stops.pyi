@@ -4,6 +4,7 @@ def find(
     time: np.ndarray,
     lat: np.ndarray,
     lon: np.ndarray,
+    is_new_person: np.ndarray,
     angle: float,
     max_gap: int,
     min_duration: int,

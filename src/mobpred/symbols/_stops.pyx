@@ -1,6 +1,6 @@
 """Stop detection: one pass for the breaks, and a selection for each median."""
 
-from libc.math cimport M_PI, cos, fabs, floor, sin
+from libc.math cimport INFINITY, M_PI, cos, fabs, floor, nextafter, sin
 
 import numpy as np
 
@@ -22,32 +22,35 @@ cdef inline bint is_far(double lat1, double lat2, double east, double angle) noe
     return sin(north / 2) ** 2 + cos(lat1) * cos(lat2) * sin(east / 2) ** 2 > sin(angle / 2) ** 2
 
 
-cdef double median(double[::1] values, Py_ssize_t count) noexcept nogil:
-    """Quickselect on `values[:count]`, with partitions that do not branch on the data."""
-    cdef Py_ssize_t i, below, through, low = 0, high = count, middle = count // 2
+cdef inline Py_ssize_t move_down(
+    double[::1] values, Py_ssize_t low, Py_ssize_t high, double limit
+) noexcept nogil:
+    """Move the values below `limit` to the front, with no branch. Returns where the rest start."""
+    cdef Py_ssize_t i
+    cdef double value
+    for i in range(low, high):
+        value = values[i]
+        values[i] = values[low]
+        values[low] = value
+        low += value < limit
+    return low
+
+
+cdef inline double median(double[::1] values, Py_ssize_t count) noexcept nogil:
+    """Quickselect on `values[:count]`."""
+    cdef Py_ssize_t i, cut, low = 0, high = count, middle = count // 2
     cdef unsigned long long draw = 1
-    cdef double pivot, value, lower
+    cdef double pivot, lower, a, b, c
     while True:
         draw = draw * 6364136223846793005ULL + 1442695040888963407ULL
-        pivot = values[low + <Py_ssize_t>((draw >> 32) * (high - low) >> 32)]
-        below = low
-        for i in range(low, high):
-            value = values[i]
-            values[i] = values[below]
-            values[below] = value
-            below += value < pivot
-        if middle < below:
-            high = below
-            continue
-        through = below
-        for i in range(below, high):
-            value = values[i]
-            values[i] = values[through]
-            values[through] = value
-            through += not value > pivot
-        if middle < through:
-            break
-        low = through
+        a, b, c = values[low], values[high - 1], values[low + ((draw >> 32) * (high - low) >> 32)]
+        pivot = max(min(a, b), min(max(a, b), c))
+        cut = move_down(values, low, high, pivot)
+        if cut == low:  # the pivot is the least: set all its equals aside
+            cut = move_down(values, low, high, nextafter(pivot, INFINITY))
+            if middle < cut:
+                break
+        low, high = (low if middle < cut else cut), (cut if middle < cut else high)
     if count % 2:
         return pivot
     lower = values[0]
@@ -60,6 +63,7 @@ def find(
     const long long[::1] time,
     const double[::1] lat,
     const double[::1] lon,
+    const unsigned char[::1] is_new_person,
     double angle,
     long long max_gap,
     long long min_duration,
@@ -72,7 +76,7 @@ def find(
     cdef double[::1] scratch = np.empty(n)
     with nogil:
         for i in range(1, n + 1):
-            if i < n and time[i] - time[i - 1] <= max_gap and not is_far(
+            if i < n and not is_new_person[i] and time[i] - time[i - 1] <= max_gap and not is_far(
                 lat[i - 1] * RADIANS, lat[i] * RADIANS, wrapped(lon[i] - lon[i - 1]) * RADIANS, angle
             ):
                 continue

@@ -23,10 +23,12 @@ def find_stops(
     step_m: float,
     min_minutes: float,
     max_gap_hours: float,
+    is_new_person: np.ndarray | None = None,
 ) -> Stops:
     """Runs of fixes, each within `step_m` of the one before, that last over `min_minutes`.
 
     The fixes must be binned in time: at 1 Hz, every step of a walk is short.
     """
-    max_gap_us, min_us = round(max_gap_hours * HOUR_US), round(min_minutes * MINUTE_US)
-    return Stops(*_stops.find(time_us, lat, lon, step_m / RADIUS_M, max_gap_us, min_us))
+    breaks = np.zeros(len(lat), np.uint8) if is_new_person is None else is_new_person.view(np.uint8)
+    limits = step_m / RADIUS_M, round(max_gap_hours * HOUR_US), round(min_minutes * MINUTE_US)
+    return Stops(*_stops.find(time_us, lat, lon, breaks, *limits))
