@@ -2,7 +2,6 @@ from urllib.parse import unquote
 
 from mobpred.io.files import shard_of
 
-
 # A job takes one shard of the people through a whole analysis. One job for each combination of
 # person, cell size and time step would spend a second starting up for a millisecond of work.
 for analysis in ["people", *plan.settings.analyses]:

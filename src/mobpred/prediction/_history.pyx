@@ -12,6 +12,7 @@ import numpy as np
 cdef enum:
     ANY, RECENT, NEAR_HOUR, NEAR_HOUR_ON_WEEKDAY, NEAR_HOUR_LATELY, TODAY
     AHEAD, AHEAD_ON_WEEKDAY, NEXT_THAT_DAY, NEXT_THAT_WEEK, THIS_WEEK
+    NEXT_ON_LIKE_DAY, HERE_ON_LIKE_DAY, HERE_AFTER_ONE_NEAR_HOUR
     FROM_HERE, HERE_RECENT, HERE_AFTER_ONE, HERE_AFTER_TWO, HERE_NEAR_HOUR, HERE_ON_WEEKDAY
     WAS_LAST, WAS_SECOND_LAST, TO_HERE, COUNTS
 
@@ -35,6 +36,13 @@ cdef float[::1] SOON = fading(LATER, 180)
 cdef float[::1] NEAR = fading(np.minimum(LATER, DAY_MINUTES - LATER), 120)
 cdef float[::1] NEARER = fading(np.minimum(LATER, DAY_MINUTES - LATER), 60)
 
+# By weekday and days back. Weekends are alike, and so are workdays an even number of days apart,
+# as timetables repeat on Monday, Wednesday and Friday, and on Tuesday and Thursday.
+KIND_OF_DAY = np.array([0, 1, 0, 1, 0, 2, 2])
+cdef float[:, ::1] LIKENESS = (
+    KIND_OF_DAY[:, None] == KIND_OF_DAY[np.subtract.outer(range(7), range(7))]
+).astype(np.float32)
+
 
 def gather(
     const int[::1] places,
@@ -57,7 +65,7 @@ def gather(
     cdef float[:, ::1] tally = np.empty((place_in.shape[0], COUNTS), np.float32)
     cdef float[::1] top_score = np.empty(wanted, np.float32)
     cdef int[::1] top_slot = np.empty(wanted, np.intc)
-    cdef int now, here, last, second_last, used, kept, apart, days, looked, clock, ago, ahead
+    cdef int now, here, last, second_last, used, kept, apart, days, looked, clock, ago, ahead, weekday
     cdef float slow, fast, score
     cdef float* counts
     with nogil:
@@ -67,6 +75,7 @@ def gather(
         for q in range(queries):
             now, used = run_of_query[q], 0
             here, clock = places[now], query_day[q] * DAY_MINUTES + query_minute[q]
+            weekday = ((query_day[q] + 3) % 7 + 7) % 7
             last = places[now - 1] if now > 0 else -1
             second_last = places[now - 2] if now > 1 else -1
 
@@ -91,6 +100,7 @@ def gather(
                     if k and clock - arrival[k - 1 - (k > 1 and places[k - 1] == here)] >= days * DAY_MINUTES:
                         counts[NEXT_THAT_DAY] += 1 / (1 + <float>0.2 * days)
                         counts[NEXT_THAT_WEEK] += (days % 7 == 0) / (1 + <float>0.05 * days)
+                        counts[NEXT_ON_LIKE_DAY] += LIKENESS[weekday, (days % 7 + 7) % 7] / (1 + <float>0.05 * days)
                 counts[TO_HERE] += slow * (places[k + 1] == here)
                 slow *= <float>0.995
                 fast *= <float>0.9
@@ -107,9 +117,11 @@ def gather(
                 counts[HERE_RECENT] += fast
                 if k > 0 and places[k - 1] == last:
                     counts[HERE_AFTER_ONE] += slow
+                    counts[HERE_AFTER_ONE_NEAR_HOUR] += NEAR[apart]
                     counts[HERE_AFTER_TWO] += slow * (k > 1 and places[k - 2] == second_last)
                 counts[HERE_NEAR_HOUR] += slow * NEAR[apart]
                 counts[HERE_ON_WEEKDAY] += NEARER[apart] * (days % 7 == 0 and days > 0)
+                counts[HERE_ON_LIKE_DAY] += NEARER[apart] * LIKENESS[weekday, (days % 7 + 7) % 7]
                 slow *= <float>0.99
                 fast *= <float>0.7
                 k = same_place_before[k]

@@ -4,6 +4,9 @@
 """
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -23,6 +26,7 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 SPREAD = {"stay": 0.03, "destination": 0.01, "exploration": 0.01}
 EXPLORATION_THRESHOLD = 0.3  # for F1, a rare class is worth predicting well below one half
 STEPS_AT_ONCE = 100_000  # bounds the memory of the destinations' features
+_UNSEEN: ContextVar[str | None] = ContextVar("unseen", default=None)
 
 
 def best_guesses(codes: np.ndarray, clock: Clock | None) -> np.ndarray:
@@ -49,18 +53,20 @@ def exploration_questions(places: np.ndarray, clock: Clock, from_home: np.ndarra
     return exploration_choices(places, clock, unforeseen, from_home)
 
 
-def best_exploration(
-    places: np.ndarray, clock: Clock, from_home: np.ndarray, without: str | None = None
-) -> np.ndarray:
-    """Whether each of `places[1:]` will be new.
+def best_exploration(places: np.ndarray, clock: Clock, from_home: np.ndarray) -> np.ndarray:
+    """Whether each of `places[1:]` will be new."""
+    choices = exploration_questions(places, clock, from_home)
+    return _Learner("exploration", clock).chances(choices)[:, 0] > EXPLORATION_THRESHOLD
 
-    `without` names a StudentLife person, to start from weights that were not fitted on them.
-    """
-    learner = _Learner("exploration", clock, without)
-    return (
-        learner.chances(exploration_questions(places, clock, from_home))[:, 0]
-        > EXPLORATION_THRESHOLD
-    )
+
+@contextmanager
+def unseen(user: str | None) -> Iterator[None]:
+    """Start from weights that were not fitted on this StudentLife person."""
+    token = _UNSEEN.set(user)
+    try:
+        yield
+    finally:
+        _UNSEEN.reset(token)
 
 
 def weights_name(question: str, is_timed: bool, without: str | None = None) -> str:
@@ -75,10 +81,12 @@ def shared_weights() -> dict[str, list[float]]:
 
 
 class _Learner:
-    def __init__(self, question: str, clock: Clock | None, without: str | None = None) -> None:
+    def __init__(self, question: str, clock: Clock | None) -> None:
         shared, is_timed = shared_weights(), clock is not None
         for_all = shared[weights_name(question, is_timed)]
-        self.weights = np.array(shared.get(weights_name(question, is_timed, without), for_all))
+        self.weights = np.array(
+            shared.get(weights_name(question, is_timed, _UNSEEN.get()), for_all)
+        )
         self.spread = SPREAD[question] * np.eye(len(self.weights))
 
     def chances(self, choices: Choices) -> np.ndarray:

@@ -18,7 +18,9 @@ ANALYSES = {
         ("people",), (*PLACES, "minutes", "timezone", "max_regression_stops"), uses_events=True
     ),
     "bounds": Analysis(("bounds", "convergence"), GRID),
-    "estimates": Analysis(("achieved", "estimates", "habits"), (*GRID, "timezone", "seed")),
+    "estimates": Analysis(
+        ("achieved", "estimates", "habits"), (*GRID, "timezone", "seed", "dataset")
+    ),
     "baselines": Analysis(
         ("accuracy", "learning", "task_bounds", "places", "radii", "new_places"),
         (*PLACES, "bin_multiples", "other_place_m"),

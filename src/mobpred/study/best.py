@@ -7,13 +7,14 @@ from mobpred.prediction.best import best_exploration, best_guesses
 from mobpred.prediction.estimate import MAX_SYMBOLS, MIN_SYMBOLS
 from mobpred.settings import Settings
 from mobpred.study.batches import Rows
-from mobpred.study.estimates import estimated
+from mobpred.study.estimates import estimated, held_out
 from mobpred.study.features import own_features
 from mobpred.study.prepared import Prepared
 from mobpred.study.scores import accuracy_rows, exploration_rows
 from mobpred.symbols.codes import first_visits
 
 
+@held_out
 def rows(person: Person, settings: Settings) -> Rows:
     prepared = Prepared(person, settings)
     if not prepared.qualifies:
@@ -34,8 +35,5 @@ def rows(person: Person, settings: Settings) -> Rows:
             )
     if len(visits.place) > 1:
         from_home = own_features(prepared, visits).get("d_from_home", np.zeros(len(visits.place)))
-        without = person.user if settings.dataset == "studentlife" else None
-        guessed = best_exploration(
-            visits.place, prepared.clock(visits.arrival_us), from_home, without
-        )
+        guessed = best_exploration(visits.place, prepared.clock(visits.arrival_us), from_home)
         yield from exploration_rows(guessed, first_visits(visits.place)[1:], "best")

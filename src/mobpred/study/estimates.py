@@ -1,5 +1,6 @@
 """What the bounds can be held against: the `best` model on the grid, and a direct estimate."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -12,6 +13,7 @@ from mobpred.entropy.rates import entropy_rate
 from mobpred.io.people import Person
 from mobpred.io.schema import MINUTE_US
 from mobpred.prediction import habits
+from mobpred.prediction.best import unseen
 from mobpred.prediction.estimate import MAX_SYMBOLS, MIN_SYMBOLS, best_accuracy
 from mobpred.prediction.online import online_accuracy
 from mobpred.settings import Settings
@@ -23,6 +25,17 @@ from mobpred.symbols.zones import local_times, zone_of
 complete = bounds.complete
 
 
+def held_out(analysis: Callable[[Person, Settings], Rows]) -> Callable[[Person, Settings], Rows]:
+    """Score nobody with shared weights that were fitted on them."""
+
+    def rows(person: Person, settings: Settings) -> Rows:
+        with unseen(person.user if settings.dataset == "studentlife" else None):
+            return iter(list(analysis(person, settings)))
+
+    return rows
+
+
+@held_out
 def rows(person: Person, settings: Settings) -> Rows:
     grid, zone = Grid(person, settings), zone_of(person, settings.timezone)
 

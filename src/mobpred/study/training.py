@@ -1,13 +1,15 @@
 """Fits the starting weights of the `best` model: `python -m mobpred.study.training STUDENTLIFE`.
 
-Staying and destinations are fitted on invented people alone. Exploration is fitted on StudentLife's
-people with even numbers, and again without each of them, so that nobody is scored by weights that
-have seen them.
+Staying, and destinations with no clock, are fitted on invented people. Destinations with a clock,
+and exploration, are fitted on StudentLife's people with even numbers, and again without each of
+them, so that nobody is scored by weights that have seen them.
 """
 
 import json
 import sys
 from collections.abc import Iterator
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -17,15 +19,17 @@ from mobpred.io.people import by_person, split_people
 from mobpred.io.read import read_people
 from mobpred.io.schema import Notes
 from mobpred.prediction import best
+from mobpred.prediction.clock import Clock
 from mobpred.prediction.questions import Choices, destination_choices, stay_choices
 from mobpred.settings import Settings
 from mobpred.study.features import own_features
 from mobpred.study.prepared import Prepared
 from mobpred.synthetic.cohort import invented_people
 
-# Strong penalties: weights fitted closely to invented people carry over badly to real ones.
-PENALTY = {"stay": 3000, "destination": 1000, "exploration": 10}
+# Strong for invented people: weights fitted closely to them carry over badly to real ones.
+PENALTY = {"stay": 3000, "destination, no clock": 1000, "destination": 20, "exploration": 10}
 COHORT = {"people": 60, "days": 60, "seed": 77}  # not the demo's seed
+Weights = Iterator[tuple[str, list[float]]]
 
 
 def fit(questions: list[Choices], penalty: float) -> list[float]:
@@ -46,46 +50,54 @@ def fit(questions: list[Choices], penalty: float) -> list[float]:
     return minimize(loss, start, jac=True, method="L-BFGS-B").x.round(4).tolist()
 
 
-def synthetic_weights() -> Iterator[tuple[str, list[float]]]:
-    settings = Settings(bin_minutes=20, min_coverage=0)
+def synthetic_weights() -> Weights:
     cohort = by_person([fixes for fixes, _ in invented_people(**COHORT)])
-    people = [Prepared(person, settings) for person in split_people(cohort)]
+    people = [
+        Prepared(person, Settings(bin_minutes=20, min_coverage=0))
+        for person in split_people(cohort)
+    ]
     for is_timed in (True, False):
-        stays, destinations = [], []
-        for person in people:
-            places = person.visits.place
-            bins, arrivals = (
-                person.clock(time_us) if is_timed else None
-                for time_us in (person.binned.time_us, person.visits.arrival_us)
+        stays = [
+            stay_choices(
+                person.cells(size_m), person.clock(person.binned.time_us) if is_timed else None
             )
-            stays += [stay_choices(person.cells(size_m), bins) for size_m in (20, 50)]
-            destinations.append(
-                destination_choices(places, arrivals, np.arange(len(places) - 1))[0]
-            )
-        for question, asked in [("stay", stays), ("destination", destinations)]:
-            yield best.weights_name(question, is_timed), fit(asked, PENALTY[question])
+            for person in people
+            for size_m in (20, 50)
+        ]
+        yield best.weights_name("stay", is_timed), fit(stays, PENALTY["stay"])
+    name = best.weights_name("destination", is_timed=False)
+    yield name, fit([_destinations(person, None) for person in people], PENALTY[name])
 
 
-def exploration_weights(studentlife: str) -> Iterator[tuple[str, list[float]]]:
+def studentlife_weights(path: str) -> Weights:
     evens = [f"u{number:02}" for number in range(0, 60, 2)]
     settings = Settings(bin_minutes=20, min_days=28, timezone="America/New_York", users=evens)
-    asked = {}
-    for person in read_people(studentlife, [], settings, Notes()):
-        if (prepared := Prepared(person, settings)).qualifies:
-            visits = prepared.visits
-            clock, from_home = (
-                prepared.clock(visits.arrival_us),
-                own_features(prepared, visits)["d_from_home"],
-            )
-            asked[person.user] = best.exploration_questions(visits.place, clock, from_home)
-    for without in [None, *asked]:
-        others = [choices for user, choices in asked.items() if user != without]
-        yield best.weights_name("exploration", True, without), fit(others, PENALTY["exploration"])
+    everyone = (Prepared(person, settings) for person in read_people(path, [], settings, Notes()))
+    people = {prepared.person.user: prepared for prepared in everyone if prepared.qualifies}
+    for question, ask in [("destination", _destinations), ("exploration", _explorations)]:
+        asked = {
+            user: ask(each, each.clock(each.visits.arrival_us)) for user, each in people.items()
+        }
+        for without in [None, *asked]:
+            others = [choices for user, choices in asked.items() if user != without]
+            yield best.weights_name(question, True, without), fit(others, PENALTY[question])
+
+
+def _destinations(person: Prepared, clock: Clock | None) -> Choices:
+    places = person.visits.place
+    return destination_choices(places, clock, np.arange(len(places) - 1))[0]
+
+
+def _explorations(person: Prepared, clock: Any) -> Choices:
+    from_home = own_features(person, person.visits)["d_from_home"]
+    with best.unseen(person.person.user):
+        return best.exploration_questions(person.visits.place, clock, from_home)
 
 
 if __name__ == "__main__":
     weights = best.shared_weights()
-    weights.update(synthetic_weights())  # exploration's features use the new destination weights
-    weights.update(exploration_weights(sys.argv[1]))
+    weights.clear()
+    for name, values in chain(synthetic_weights(), studentlife_weights(sys.argv[1])):
+        weights[name] = values  # at once, as exploration's features use the destinations' weights
     lines = (f" {json.dumps(name)}: {json.dumps(values)}" for name, values in weights.items())
     best.WEIGHTS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
