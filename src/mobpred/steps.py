@@ -1,7 +1,6 @@
 """The steps from fixes to symbols, each from a DataFrame to a DataFrame."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
 
@@ -10,9 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from mobpred.errors import MobpredError
-from mobpred.io.people import Person, in_order, joined, person_starts
+from mobpred.io.frame import to_frame
+from mobpred.io.people import Person, joined, person_starts
 from mobpred.io.read import Source, read_people, read_tables
 from mobpred.io.schema import Notes
+from mobpred.io.threads import in_threads
 from mobpred.io.values import as_numpy, label_numbers
 from mobpred.settings import Settings
 from mobpred.study.grid import Grid
@@ -98,10 +99,8 @@ def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
     starts = person_starts(table)
     # Whole people, in parts that fit the processor's cache, and that threads can share.
     cuts = [*starts[changes(starts // FIXES_AT_ONCE)].tolist(), len(table)]
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        parts = pool.map(lambda ends: _stops_in(table[slice(*ends)], chosen), pairwise(cuts))
-        found = in_order(joined(list(parts)))
-    return found.set_column(0, "user", found["user"].cast(pa.large_string())).to_pandas()
+    parts = in_threads(lambda ends: _stops_in(table[slice(*ends)], chosen), pairwise(cuts))
+    return to_frame(joined(list(parts)))
 
 
 def _stops_in(table: pa.Table, settings: Settings) -> pa.Table:

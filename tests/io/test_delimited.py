@@ -7,6 +7,7 @@ from support import INPUTS
 
 import mobpred
 from mobpred.io import delimited, text
+from mobpred.io.layout import Layout
 
 EXPECTED = pd.read_csv(INPUTS / "expected.csv", parse_dates=["time"])
 CAUSES = {
@@ -98,9 +99,34 @@ def test_encodings_even_when_the_first_accent_comes_late(read, encoding, block_b
     assert list(fixes["user"].unique()) == ["Ann", "Åsa €"]
 
 
+def test_the_plain_parser_equals_python():
+    rng = np.random.default_rng(0)
+    times = pd.to_datetime(
+        np.sort(rng.integers(-2 * 10**15, 7 * 10**15, 3000)), unit="us", utc=True
+    )
+    stamps = [time.tz_convert(f"Etc/GMT{rng.integers(-12, 12):+}").isoformat() for time in times]
+    degrees = [
+        f"{value:.{rng.integers(1, 19)}{rng.choice(['f', 'e'])}}"
+        for value in rng.uniform(-80, 80, 3000)
+    ]
+    rows = pd.DataFrame({"time": stamps, "lat": degrees, "user": "a", "lon": 1}).to_csv(
+        index=False, header=False
+    )
+    layout = Layout(",", ["time", "lat", "user", "lon"], 0, 1)
+    table = delimited._parse_plain(rows.encode(), layout, dict(enumerate(layout.names)))
+    assert table["0"].to_pandas().tolist() == times.tolist()
+    assert table["1"].to_pylist() == list(map(float, degrees))
+    assert (
+        delimited._parse_plain(
+            b"2021-02-29T00:00:00Z,1,a,1\n", layout, dict(enumerate(layout.names))
+        )
+        is None
+    )
+
+
 def test_blocks_do_not_split_a_quoted_line_break_or_lose_the_date_order(read, monkeypatch):
     monkeypatch.setattr(delimited, "utf8_blocks", lambda path: text.utf8_blocks(path, 300))
-    monkeypatch.setattr(delimited, "MAX_LINE_BYTES", 400)
+    monkeypatch.setattr(delimited, "MAX_LINE_BYTES", 200)
     assert_expected(
         read(EXPECTED.assign(note="two\nlines").to_csv(index=False, date_format="%d/%m/%Y %R"))
     )

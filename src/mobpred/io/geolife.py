@@ -2,9 +2,7 @@
 
 import gzip
 import zipfile
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
 
@@ -12,13 +10,17 @@ import numpy as np
 import pyarrow as pa
 
 from mobpred.errors import MobpredError, NotATraceError
-from mobpred.io import _plt
+from mobpred.io._rows import Kind, parse
 from mobpred.io.files import InputFile, plt_owner
 from mobpred.io.naming import reading
 from mobpred.io.schema import SECOND_US, Notes, repeated
 from mobpred.io.screen import require_mostly_usable, screen
+from mobpred.io.threads import in_threads
 from mobpred.io.times import EXCEL_DAY_OF_1970, MISSING
 
+HEADER_LINES = 6
+# lat, lon, 0, feet, days, date, time. The day count says all that the date and the time say.
+KINDS = bytes([Kind.DECIMAL] * 2 + [Kind.SKIP] * 2 + [Kind.DECIMAL] + [Kind.SKIP] * 2)
 FILES_AT_ONCE = 48
 MAX_ZIPPED_BYTES = 1 << 30
 Load = Callable[[str], bytes]
@@ -30,23 +32,14 @@ def _load(path: str) -> bytes:
 
 
 def read_plts(files: list[InputFile], notes: Notes, load: Load = _load) -> Iterator[pa.Table]:
-    """One trajectory per file, in order. Threads work only a little ahead, to keep memory small."""
-
-    def finish(future: Future) -> list[pa.Table]:
-        tables, own = future.result()
-        notes.counts.update(own.counts)
-        return tables
-
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        running: deque[Future] = deque()
-        for _, group in groupby(files, lambda file: file.owner):
-            owned = list(group)
-            for start in range(0, len(owned), FILES_AT_ONCE):
-                running.append(pool.submit(_read_some, owned[start : start + FILES_AT_ONCE], load))
-                if len(running) > 2 * pa.cpu_count():
-                    yield from finish(running.popleft())
-        for future in running:
-            yield from finish(future)
+    """One trajectory per file, in order."""
+    by_owner = [list(group) for _, group in groupby(files, lambda file: file.owner)]
+    groups = (
+        own[at : at + FILES_AT_ONCE] for own in by_owner for at in range(0, len(own), FILES_AT_ONCE)
+    )
+    for tables, own_notes in in_threads(lambda some: _read_some(some, load), groups):
+        notes.counts.update(own_notes.counts)
+        yield from tables
 
 
 def read_zip(path: str, users: list[str] | None, notes: Notes) -> Iterator[pa.Table]:
@@ -88,25 +81,25 @@ def _read_some(files: list[InputFile], load: Load) -> tuple[list[pa.Table], Note
     return [table], notes
 
 
-def _rows(content: bytes) -> np.ndarray:
-    rows, broken_line = _plt.parse(content)
+def _rows(content: bytes) -> list[np.ndarray]:
+    rows, broken_line = parse(content, HEADER_LINES, ord(","), KINDS)
+    if not broken_line and 0 < content.count(b"\n", 0, 1000) < HEADER_LINES - 1:
+        broken_line = content.count(b"\n") + 1
     if broken_line:
         raise MobpredError(
             f"line {broken_line} is broken. A PLT file has six header lines, and then rows of "
             "lat,lon,0,feet,days,date,time."
         )
-    if not rows.size:
+    if not len(rows[0]):
         raise NotATraceError("the file has no rows of data.")
     return rows
 
 
-def _table(rows: dict[InputFile, np.ndarray], notes: Notes) -> pa.Table:
+def _table(rows: dict[InputFile, list[np.ndarray]], notes: Notes) -> pa.Table:
     lat, lon, days = (np.concatenate([each[at] for each in rows.values()]) for at in range(3))
     micros = np.rint((days - EXCEL_DAY_OF_1970) * 86_400) * SECOND_US
     micros[~(np.abs(micros) < 1e18)] = MISSING
-    file = np.repeat(
-        np.arange(len(rows), dtype=np.int32), [each.shape[1] for each in rows.values()]
-    )
+    file = np.repeat(np.arange(len(rows), dtype=np.int32), [len(each[0]) for each in rows.values()])
     names = [Path(file.path).name.split(".")[0] for file in rows]
     columns = {
         "user": repeated(next(iter(rows)).owner, len(lat)),

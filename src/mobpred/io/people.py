@@ -1,6 +1,7 @@
 """Rows in order of person and time, and one person's rows as arrays."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -55,7 +56,9 @@ def joined(tables: list[pa.Table]) -> pa.Table:
         raise MobpredError(MIXED_KINDS)
     columns = dict(zip(table.column_names, table.columns, strict=True))
     del table
-    return pa.table({name: _unbroken(columns.pop(name)) for name in list(columns)})
+    names = list(columns)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return pa.table(list(pool.map(lambda name: _unbroken(columns.pop(name)), names)), names)
 
 
 def by_person(tables: list[pa.Table]) -> pa.Table:
@@ -74,14 +77,6 @@ def by_person(tables: list[pa.Table]) -> pa.Table:
     return table.take(order)
 
 
-def in_order(table: pa.Table) -> pa.Table:
-    """A table from `by_person`, with the people in order of their ids."""
-    spans = [rows for _, rows in _rows_of(table)]
-    if all(one.stop == other.start for one, other in pairwise(spans)):
-        return table
-    return table.take(np.concatenate([np.arange(rows.start, rows.stop) for rows in spans]))
-
-
 def person_starts(table: pa.Table) -> np.ndarray:
     """The first row of each run of one user."""
     person = _codes(table, "user")
@@ -95,14 +90,16 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
         kinds = events["kind"].chunk(0)
         kind_number = as_numpy(pc.index_in(kinds.dictionary, pa.array(EVENT_KINDS)))
         columns = _micros(events), kind_number[_codes(events, "kind")], _codes(events, "peer")
-        events_of = {user: Events(*(c[rows] for c in columns)) for user, rows in _rows_of(events)}
+        events_of = {
+            user: Events(*(c[rows] for c in columns)) for user, rows in rows_by_user(events)
+        }
     time = _micros(fixes)
     arrays = {
         name: _codes(fixes, name) if name in ("location", "trajectory") else as_numpy(fixes[name])
         for name in fixes.column_names
         if name not in ("user", "time")
     }
-    for user, rows in _rows_of(fixes):
+    for user, rows in rows_by_user(fixes):
         own = {name: values[rows] for name, values in arrays.items()}
         if "trajectory" in own and own["trajectory"].min() < 0:
             del own["trajectory"]  # only some of the person's fixes have one
@@ -138,7 +135,7 @@ def _codes(table: pa.Table, name: str) -> np.ndarray:
     return label_numbers(table[name].chunk(0))
 
 
-def _rows_of(table: pa.Table) -> list[tuple[str, slice]]:
+def rows_by_user(table: pa.Table) -> list[tuple[str, slice]]:
     starts = person_starts(table)
     spans = (slice(*ends) for ends in pairwise([*starts.tolist(), len(table)]))
     return sorted(zip(table["user"].take(starts).to_pylist(), spans, strict=True))

@@ -11,7 +11,8 @@ import pyarrow as pa
 from mobpred.errors import MobpredError
 from mobpred.io import tabular
 from mobpred.io.files import find_event_files, find_inputs
-from mobpred.io.people import Person, by_person, in_order, split_people
+from mobpred.io.frame import to_frame
+from mobpred.io.people import Person, by_person, split_people
 from mobpred.io.schema import Notes, is_events
 from mobpred.io.screen import require_mostly_usable
 from mobpred.io.stream import only_users, stream_tables
@@ -117,8 +118,6 @@ def _name(source: Source) -> str:
 
 
 def _to_frame(table: pa.Table, notes: Notes) -> pd.DataFrame:
-    table = in_order(table)
-    table = table.set_column(0, "user", table["user"].cast(pa.large_string()))
-    frame = table.to_pandas()
+    frame = to_frame(table)
     frame.attrs["notes"] = [row for row in notes.rows() if row["kind"] != "found"]
     return frame

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,20 +17,30 @@ from mobpred.io.delimited import read_blocks
 from mobpred.io.layout import find_layout
 from mobpred.io.schema import EVENT_KINDS, Notes, repeated
 from mobpred.io.screen import screen
+from mobpred.io.threads import in_threads
 from mobpred.io.times import TimeParser
-from mobpred.io.values import Column, as_numpy, is_text, parse_degrees, parse_labels, parse_points
+from mobpred.io.values import (
+    Column,
+    as_numpy,
+    is_text,
+    label_numbers,
+    parse_degrees,
+    parse_labels,
+    parse_points,
+)
 from mobpred.settings import ReadSettings
 
-PARQUET_BATCH_ROWS = 1 << 19
+PARQUET_BATCH_ROWS = 1 << 18
+Block = Callable[[], pa.Table]  # whose columns are named by position
 
 
 @dataclass
 class Tabular:
-    """A table's column names, and a way to read some columns in blocks, named by position."""
+    """A table's column names, and for some columns, a function per block that reads them."""
 
     format: str
     names: list[str]
-    blocks: Callable[[Collection[int]], Iterable[pa.Table]]
+    blocks: Callable[[Mapping[int, str]], Iterable[Block]]
 
 
 def open_delimited(path: str, settings: ReadSettings) -> Tabular:
@@ -51,11 +62,11 @@ def open_parquet(path: str) -> Tabular:
     if crs := geo.get("columns", {}).get(primary, {}).get("crs"):
         _require_degrees(crs)
 
-    def blocks(wanted: Collection[int]) -> Iterator[pa.Table]:
+    def blocks(wanted: Mapping[int, str]) -> Iterator[Block]:
         columns = [stored[at] for at in wanted]
         for batch in file.iter_batches(PARQUET_BATCH_ROWS, columns=columns):
             arrays = (getattr(batch[name], "storage", batch[name]) for name in columns)
-            yield pa.table(dict(zip(map(str, wanted), arrays, strict=True)))
+            yield partial(pa.table, dict(zip(map(str, wanted), arrays, strict=True)))
 
     names = ["geometry" if name == primary else name for name in stored]
     return Tabular("GeoParquet" if geo else "Parquet", names, blocks)
@@ -80,8 +91,8 @@ def open_frame(frame: pd.DataFrame) -> Tabular:
             return pa.array(values.array.asi8).view(kind)
         return pa.array(values.astype("str") if values.dtype == object else values)
 
-    def blocks(wanted: Collection[int]) -> list[pa.Table]:
-        return [pa.table({str(at): column(frame.iloc[:, at]) for at in wanted})]
+    def blocks(wanted: Mapping[int, str]) -> list[Block]:
+        return [lambda: pa.table({str(at): column(frame.iloc[:, at]) for at in wanted})]
 
     return Tabular("DataFrame", [str(name) for name in frame.columns], blocks)
 
@@ -91,7 +102,7 @@ def read_fixes(
 ) -> Iterator[pa.Table]:
     roles = trace_roles(table.names, settings.columns)
     if "user" not in roles and (at := row_id_column(table.names, roles)) is not None:
-        ids = next(iter(table.blocks([at])), pa.table({"": []}))[0]
+        ids = next(iter(table.blocks({at: "user"})), lambda: pa.table({"": []}))()[0]
         if 0 < 2 * len(ids.unique()) <= len(ids):  # row numbers would not repeat
             roles["user"] = at
     if "user" not in roles:
@@ -109,10 +120,11 @@ def _read(
     found = ", ".join(f"{role} from `{table.names[at]}`" for role, at in roles.items())
     notes.recognise(f"{table.format}: {found}")
 
-    def blocks() -> Iterator[dict[str, Column]]:
-        for block in table.blocks(sorted(set(roles.values()))):
-            if len(block := _without_blank_rows(block)):
-                yield {role: block[str(at)] for role, at in roles.items()}
+    wanted = {at: role for role, at in roles.items()}
+
+    def by_role(block: Block) -> dict[str, Column]:
+        rows = _without_blank_rows(block())
+        return {role: rows[str(at)] for role, at in roles.items()}
 
     says_utc = re.search(r"(?i)utc|gmt", table.names[roles["time"]])
     times = TimeParser(
@@ -120,30 +132,40 @@ def _read(
         zone="UTC" if says_utc else settings.timezone,
         unit=settings.time_unit,
         date_order=settings.date_order,
-        reread=lambda: map(_time_column, blocks()),
+        reread=lambda: (_time_column(by_role(block)) for block in table.blocks(wanted)),
     )
-    for raw in blocks():
-        rows = len(raw["time"])
-        user = parse_labels(raw["user"]) if "user" in raw else repeated(owner, rows)
-        columns = {"user": user, "time": times.parse(_time_column(raw), as_numpy(user.indices))}
-        if "point" in raw:
-            columns["lat"], columns["lon"] = parse_points(raw["point"])
-        columns |= {name: parse_degrees(raw[name]) for name in ("lat", "lon") if name in raw}
-        columns |= {
-            name: parse_labels(raw[name]) for name in ("location", "trajectory") if name in raw
-        }
-        if "kind" in raw:
-            columns["kind"] = _event_kinds(raw["kind"])
-            columns["peer"] = parse_labels(raw["peer"]) if "peer" in raw else repeated("", rows)
-        yield screen(columns, notes)
+    for rows, own in in_threads(
+        lambda block: _convert(by_role(block), owner, times), table.blocks(wanted)
+    ):
+        notes.counts.update(own.counts)
+        yield from rows
+
+
+def _convert(raw: dict[str, Column], owner: str, times: TimeParser) -> tuple[list[pa.Table], Notes]:
+    rows, notes = len(raw["time"]), Notes()
+    if not rows:
+        return [], notes
+    user = parse_labels(raw["user"]) if "user" in raw else repeated(owner, rows)
+    columns = {"user": user, "time": times.parse(_time_column(raw), label_numbers(user))}
+    if "point" in raw:
+        columns["lat"], columns["lon"] = parse_points(raw["point"])
+    columns |= {name: parse_degrees(raw[name]) for name in ("lat", "lon") if name in raw}
+    columns |= {name: parse_labels(raw[name]) for name in ("location", "trajectory") if name in raw}
+    if "kind" in raw:
+        columns["kind"] = _event_kinds(raw["kind"])
+        columns["peer"] = parse_labels(raw["peer"]) if "peer" in raw else repeated("", rows)
+    return [screen(columns, notes)], notes
 
 
 def _without_blank_rows(block: pa.Table) -> pa.Table:
-    if not all(is_text(column) for column in block.columns):
+    if any(pa.types.is_timestamp(c.type) and not c.null_count for c in block.columns):
         return block
     is_blank = np.ones(len(block), bool)
-    for column in block.columns:
-        is_blank &= as_numpy(pc.binary_length(column).fill_null(0)) == 0
+    for column in sorted(block.columns, key=is_text):  # numbers are the quicker to rule it out
+        if is_text(column):
+            is_blank &= as_numpy(pc.binary_length(column).fill_null(0)) == 0
+        else:
+            is_blank &= as_numpy(column.is_null(nan_is_null=True))
         if not is_blank.any():
             return block
     return block.filter(~is_blank)

@@ -4,7 +4,7 @@ import gzip
 from collections.abc import Iterator
 from pathlib import Path
 
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 4 << 20
 
 
 def utf8_blocks(path: str, block_bytes: int = BLOCK_BYTES) -> Iterator[bytes]:

@@ -100,7 +100,7 @@ def gather(
                     if k and clock - arrival[k - 1 - (k > 1 and places[k - 1] == here)] >= days * DAY_MINUTES:
                         counts[NEXT_THAT_DAY] += 1 / (1 + <float>0.2 * days)
                         counts[NEXT_THAT_WEEK] += (days % 7 == 0) / (1 + <float>0.05 * days)
-                        counts[NEXT_ON_LIKE_DAY] += LIKENESS[weekday, (days % 7 + 7) % 7] / (1 + <float>0.05 * days)
+                        counts[NEXT_ON_LIKE_DAY] += LIKENESS[weekday, days % 7] / (1 + <float>0.05 * days)
                 counts[TO_HERE] += slow * (places[k + 1] == here)
                 slow *= <float>0.995
                 fast *= <float>0.9
@@ -121,7 +121,7 @@ def gather(
                     counts[HERE_AFTER_TWO] += slow * (k > 1 and places[k - 2] == second_last)
                 counts[HERE_NEAR_HOUR] += slow * NEAR[apart]
                 counts[HERE_ON_WEEKDAY] += NEARER[apart] * (days % 7 == 0 and days > 0)
-                counts[HERE_ON_LIKE_DAY] += NEARER[apart] * LIKENESS[weekday, (days % 7 + 7) % 7]
+                counts[HERE_ON_LIKE_DAY] += NEARER[apart] * LIKENESS[weekday, max(days, 0) % 7]
                 slow *= <float>0.99
                 fast *= <float>0.7
                 k = same_place_before[k]

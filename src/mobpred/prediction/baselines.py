@@ -21,7 +21,8 @@ def baseline_accuracies(codes: np.ndarray) -> dict[str, float]:
     """Accuracy by model: NaN where there is nothing to predict."""
     if len(codes) < 2:
         return dict.fromkeys(BASELINES, np.nan)
+    following = codes[1:]
     return {
-        model: np.count_nonzero(guesses == codes[1:]) / len(guesses)
+        model: int(np.count_nonzero(guesses == following)) / len(guesses)
         for model, guesses in baseline_guesses(codes).items()
     }

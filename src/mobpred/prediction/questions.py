@@ -82,8 +82,8 @@ def destination_choices(
         evidence = evidence[:, :, _history.UNTIMED]
     count = evidence.shape[2]
     features = np.ones((*places.shape, 2 * count + 1), np.float32)
-    np.log1p(3 * evidence, out=features[:, :, :count])
-    np.divide(evidence, evidence.sum(axis=1, keepdims=True) + 1, out=features[:, :, count:-1])
+    features[:, :, :count] = np.log(1 + 3 * evidence)
+    features[:, :, count:-1] = evidence / (np.einsum("ijk->ik", evidence)[:, None] + 1)
     offered = (places >= 0).sum(axis=1, dtype=np.int32)
     is_taken = places == codes[steps + 1, None]
     chosen = np.where(is_taken.any(axis=1), is_taken.argmax(axis=1), offered)

@@ -1,3 +1,0 @@
-import numpy as np
-
-def parse(content: bytes) -> tuple[np.ndarray, int]: ...
