@@ -1,13 +1,11 @@
 """The same study through the library, the command and Snakemake, on one core and on two."""
 
-import sys
-
 from harness import BIN, ONE_CORE, OURS, SCRATCH, cohort_file, run
 
 LIBRARY = "import mobpred; s = mobpred.analyse({!r}, min_days=7); s.report()"
 
 print(f"mobpred --help: {min(run(BIN / 'mobpred', '--help')[0].seconds for _ in range(5)):.2f} s")
-for people, days in [(3, 30), (int(sys.argv[1]) if sys.argv[1:] else 200, 365)]:
+for people, days in [(3, 30), (60, 365)]:
     data, out = cohort_file(people, days), SCRATCH / str(people)
     costs = {
         "inspect": run(BIN / "mobpred", "inspect", data),

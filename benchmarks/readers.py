@@ -33,7 +33,7 @@ for name, table, parsing in [
     ("ISO times", iso, "parse_dates=['time']"),
     (
         "day-first times",
-        with_text_times(fixes, "%d/%m/%Y %H:%M:%S"),
+        with_text_times(fixes[: 10**6], "%d/%m/%Y %H:%M:%S"),
         "parse_dates=['time'], dayfirst=True",
     ),
 ]:

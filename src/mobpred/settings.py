@@ -151,8 +151,9 @@ class Settings(ReadSettings):
     @model_validator(mode="before")
     @classmethod
     def _label_the_demo(cls, values: dict[str, Any]) -> dict[str, Any]:
-        is_invented = values.get("dataset") == "demo" and not values.get("data")
-        return values | {"synthetic": True} if is_invented else values
+        if values.get("dataset") != "demo":
+            return values
+        return values | ({"dataset": None} if values.get("data") else {"synthetic": True})
 
 
 # What is stored with results: no paths, and nothing that leaves the results as they are.

@@ -162,6 +162,14 @@ def test_row_numbers_are_not_people_and_points_may_be_wkt(read):
     assert set(fixes["user"]) == {"trace"}
 
 
+def test_people_in_a_column_with_an_unusual_name_are_not_merged(read):
+    both = pd.concat([EXPECTED.assign(who="a"), EXPECTED.assign(who="b", lat=EXPECTED["lat"] + 1)])
+    with pytest.raises(mobpred.MobpredError, match="--columns user=who"):
+        read(both.to_csv(index=False))
+    assert read(both.to_csv(index=False), one_person=True)["user"].nunique() == 1
+    assert_expected(read(EXPECTED.assign(provider=["gps", "wifi"] * 60).to_csv(index=False)))
+
+
 def test_columns_by_option(read):
     assert_expected(
         read(

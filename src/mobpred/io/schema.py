@@ -74,4 +74,5 @@ class Notes:
         return [
             {"kind": kind, "note": text, "count": count}
             for (kind, text), count in sorted(self.counts.items())
+            if count
         ]

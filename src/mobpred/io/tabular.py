@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +14,9 @@ import pyarrow.compute as pc
 
 from mobpred.errors import MobpredError
 from mobpred.io.columns import event_roles, row_id_column, trace_roles
+from mobpred.io.dates import AmbiguousDatesError
 from mobpred.io.delimited import read_blocks
+from mobpred.io.identity import SAMPLE_ROWS, require_one_person
 from mobpred.io.layout import find_layout
 from mobpred.io.schema import EVENT_KINDS, Notes, repeated
 from mobpred.io.screen import screen
@@ -101,13 +104,38 @@ def read_fixes(
     table: Tabular, owner: str, settings: ReadSettings, notes: Notes
 ) -> Iterator[pa.Table]:
     roles = trace_roles(table.names, settings.columns)
-    if "user" not in roles and (at := row_id_column(table.names, roles)) is not None:
-        ids = next(iter(table.blocks({at: "user"})), lambda: pa.table({"": []}))()[0]
-        if 0 < 2 * len(ids.unique()) <= len(ids):  # row numbers would not repeat
-            roles["user"] = at
+    if settings.one_person:
+        roles.pop("user", None)
+    elif "user" not in roles and (at := _user_column(table, roles, settings)) is not None:
+        roles["user"] = at
     if "user" not in roles:
         notes.assume("with no column of user ids, each file or folder is one person")
     return _read(table, roles, owner, settings, notes)
+
+
+def _user_column(table: Tabular, roles: dict[str, int], settings: ReadSettings) -> int | None:
+    """A column called `id` whose values repeat. Any other that looks like people is an error."""
+    unused = {
+        at: "user" for at, name in enumerate(table.names) if name and at not in roles.values()
+    }
+    if not unused:
+        return None
+    wanted = unused | {at: role for role, at in roles.items()}
+    first = next(iter(table.blocks(wanted)), None)
+    if first is None:
+        return None
+    rows = first().slice(0, SAMPLE_ROWS)
+    at = row_id_column(table.names, roles)
+    if at is not None and 0 < 2 * len(rows[str(at)].unique()) <= len(rows):
+        return at
+    if "lat" in roles:
+        raw = {role: rows[str(at)] for role, at in roles.items()}
+        with suppress(AmbiguousDatesError):  # the reading proper looks further, or says so
+            times = TimeParser(Notes(), unit=settings.time_unit, date_order=settings.date_order)
+            sample = {name: parse_degrees(raw[name]) for name in ("lat", "lon")}
+            others = {table.names[at]: rows[str(at)] for at in unused}
+            require_one_person(times.parse(_time_column(raw)), **sample, others=others)
+    return None
 
 
 def read_events(table: Tabular, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:

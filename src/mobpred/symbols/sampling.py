@@ -33,8 +33,8 @@ class Sampler:
         if sampling == "filled":
             spans_us = self.time_us[self.starts[1:] - 1] - self.time_us[self.starts[:-1]]
             most = int((spans_us // step_us + 1).sum()) + 1
-        if most > 2 * MAX_SYMBOLS:
-            raise MobpredError(f"Sampling `{sampling}` would give over {MAX_SYMBOLS:,} samples.")
+            if most > MAX_SYMBOLS:
+                raise MobpredError(f"Sampling `filled` would give over {MAX_SYMBOLS:,} samples.")
         taken = _clock.sample(
             self.time_us, self.starts, step_us, sampling == "released", sampling == "observed", most
         )
