@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from mobpred.errors import MobpredError
-from mobpred.io import tabular
+from mobpred.io import containers, tabular
 from mobpred.io.files import find_event_files, find_inputs
 from mobpred.io.frame import to_frame
 from mobpred.io.people import Person, by_person, split_people
@@ -81,7 +81,7 @@ def read_tables(
 ) -> tuple[pa.Table, list[pa.Table]]:
     """The fixes, by person, and any tables of events that came with them."""
     if isinstance(source, pd.DataFrame):
-        tables = tabular.read_fixes(tabular.open_frame(source), "1", settings, notes)
+        tables = tabular.read_fixes(containers.open_frame(source), "1", settings, notes)
         found = _from_frame(tables, settings, notes)
     else:
         files = find_inputs(Path(source), settings.one_person)
@@ -97,7 +97,7 @@ def _events(source: Source, settings: ReadSettings, notes: Notes) -> list[pa.Tab
     if isinstance(source, pd.DataFrame):
         own = Notes()
         tables = _from_frame(
-            tabular.read_events(tabular.open_frame(source), settings, own), settings, own
+            tabular.read_events(containers.open_frame(source), settings, own), settings, own
         )
         notes.counts.update(own.counts)
         return tables

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.errors import NotATraceError
-from mobpred.io import geolife, studentlife, tabular
+from mobpred.io import containers, geolife, studentlife, tabular
 from mobpred.io.files import FORMATS, InputFile
 from mobpred.io.google import read_json
 from mobpred.io.gpx import read_gpx
@@ -65,9 +65,9 @@ def _read_general(file: InputFile, settings: ReadSettings, notes: Notes) -> Iter
     match file.format:
         case "delimited" | "parquet":
             if file.format == "parquet":
-                table = tabular.open_parquet(file.path)
+                table = containers.open_parquet(file.path)
             else:  # the settings for columns describe the fixes, not the events
-                table = tabular.open_delimited(
+                table = containers.open_delimited(
                     file.path, ReadSettings() if file.is_events else settings
                 )
             if file.is_events:

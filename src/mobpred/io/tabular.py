@@ -1,23 +1,17 @@
-"""Tables with named columns, from CSV, Parquet or a DataFrame, as fixes or events."""
+"""Tables with named columns, as fixes or events."""
 
-import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mobpred.errors import MobpredError
 from mobpred.io.columns import event_roles, row_id_column, trace_roles
+from mobpred.io.containers import Block, Tabular
 from mobpred.io.dates import AmbiguousDatesError
-from mobpred.io.delimited import read_blocks
 from mobpred.io.identity import SAMPLE_ROWS, require_one_person
-from mobpred.io.layout import find_layout
 from mobpred.io.schema import EVENT_KINDS, Notes, repeated
 from mobpred.io.screen import screen
 from mobpred.io.threads import in_threads
@@ -32,72 +26,6 @@ from mobpred.io.values import (
     parse_points,
 )
 from mobpred.settings import ReadSettings
-
-PARQUET_BATCH_ROWS = 1 << 18
-Block = Callable[[], pa.Table]  # whose columns are named by position
-
-
-@dataclass
-class Tabular:
-    """A table's column names, and for some columns, a function per block that reads them."""
-
-    format: str
-    names: list[str]
-    blocks: Callable[[Mapping[int, str]], Iterable[Block]]
-
-
-def open_delimited(path: str, settings: ReadSettings) -> Tabular:
-    layout = find_layout(path, settings)
-    return Tabular(
-        f"text separated by {layout.separator!r}",
-        layout.names,
-        lambda wanted: read_blocks(path, layout, wanted),
-    )
-
-
-def open_parquet(path: str) -> Tabular:
-    import pyarrow.parquet
-
-    file = pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20)
-    stored = file.schema_arrow.names
-    geo = json.loads((file.schema_arrow.metadata or {}).get(b"geo", "{}"))
-    primary = geo.get("primary_column")
-    if crs := geo.get("columns", {}).get(primary, {}).get("crs"):
-        _require_degrees(crs)
-
-    def blocks(wanted: Mapping[int, str]) -> Iterator[Block]:
-        columns = [stored[at] for at in wanted]
-        for batch in file.iter_batches(PARQUET_BATCH_ROWS, columns=columns):
-            arrays = (getattr(batch[name], "storage", batch[name]) for name in columns)
-            yield partial(pa.table, dict(zip(map(str, wanted), arrays, strict=True)))
-
-    names = ["geometry" if name == primary else name for name in stored]
-    return Tabular("GeoParquet" if geo else "Parquet", names, blocks)
-
-
-def open_frame(frame: pd.DataFrame) -> Tabular:
-    """Also scikit-mobility's and trackintel's frames."""
-    if hasattr(frame, "to_crs"):  # GeoPandas
-        points = frame.geometry if frame.crs is None else frame.geometry.to_crs(4326)
-        frame = pd.DataFrame(frame).drop(columns=points.name).assign(lat=points.y, lon=points.x)
-    frame = pd.DataFrame(frame)
-    if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None:
-        frame = frame.rename_axis("t")
-    if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
-        frame = frame.reset_index()
-
-    def column(values: pd.Series) -> Column:
-        if values.dtype == float:
-            return pa.array(values.to_numpy())  # with no copy, and no search for NaN
-        if values.dtype.kind == "M" and hasattr(values.array, "asi8") and not values.hasnans:
-            kind = pa.timestamp(values.dt.unit, values.dt.tz and "UTC")
-            return pa.array(values.array.asi8).view(kind)
-        return pa.array(values.astype("str") if values.dtype == object else values)
-
-    def blocks(wanted: Mapping[int, str]) -> list[Block]:
-        return [lambda: pa.table({str(at): column(frame.iloc[:, at]) for at in wanted})]
-
-    return Tabular("DataFrame", [str(name) for name in frame.columns], blocks)
 
 
 def read_fixes(
@@ -219,11 +147,3 @@ def _event_kinds(column: Column) -> pa.DictionaryArray:
     plain = pc.replace_substring_regex(pc.utf8_lower(labels.dictionary), r"[ -]", "_")
     known = pa.array(EVENT_KINDS)
     return pa.DictionaryArray.from_arrays(pc.index_in(plain, known).take(labels.indices), known)
-
-
-def _require_degrees(crs: dict | str) -> None:
-    described = crs if isinstance(crs, dict) else {"name": crs}
-    if described.get("type") != "GeographicCRS" and crs not in ("OGC:CRS84", "EPSG:4326"):
-        raise MobpredError(
-            f"its points are in {described.get('name')}, not in degrees. Convert them to EPSG:4326."
-        )
