@@ -1,7 +1,6 @@
 # For `snakemake --sdm conda` in a checkout. The workflow sets MOBPRED_HOME to the checkout.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
