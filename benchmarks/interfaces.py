@@ -5,7 +5,7 @@ from harness import BIN, ONE_CORE, OURS, SCRATCH, cohort_file, run
 LIBRARY = "import mobpred; s = mobpred.analyse({!r}, min_days=7); s.report()"
 
 print(f"mobpred --help: {min(run(BIN / 'mobpred', '--help')[0].seconds for _ in range(5)):.2f} s")
-for people, days in [(3, 30), (60, 365)]:
+for people, days in [(3, 30), (50, 365)]:
     data, out = cohort_file(people, days), SCRATCH / str(people)
     costs = {
         "inspect": run(BIN / "mobpred", "inspect", data),

@@ -2,7 +2,7 @@
 
 from harness import BIN, SCRATCH, cohort_file, run
 
-for people, days in [(10_000, 14), (100_000, 14), (1000, 14), (1000, 140)]:
+for people, days in [(10_000, 14), (100_000, 14)]:
     out = SCRATCH / f"{people}x{days}"
     command = [
         BIN / "mobpred",
