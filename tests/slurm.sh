@@ -12,6 +12,9 @@ chmod 755 "$scratch"
 mkdir "$scratch"/{etc,state,spool,profile}
 host=$(hostname -s)
 ip link set lo up
+ip address add 127.0.0.2/8 dev lo  # with 127.0.0.1 alone, name look-ups take IPv4 to be absent
+echo "127.0.0.1 localhost $host" >"$scratch/hosts"
+mount --bind "$scratch/hosts" /etc/hosts
 
 cat >"$scratch/etc/slurm.conf" <<EOF
 ClusterName=local

@@ -150,6 +150,13 @@ def test_inspect_says_what_was_assumed_and_what_would_help():
         assert expected in shown
 
 
+def test_several_settings_may_follow_one_set_even_before_the_data():
+    shown = mobpred(
+        "inspect", "--set", "min_days=1", "minutes=30,60", INPUTS / "expected.csv"
+    ).stdout
+    assert "bounds from 30 min, prediction" in shown
+
+
 def test_help_and_import_load_nothing_slow():
     code = "import sys, mobpred.cli.main; print({'numpy', 'pandas', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -10,15 +10,13 @@ from mobpred.settings import Settings
 PLAIN_OPTIONS = ("data", "timezone", "events", "date_order", "time_unit", "one_person")
 
 
-def chosen_settings(options: dict[str, Any], more_assignments: list[str]) -> Settings:
+def chosen_settings(options: dict[str, Any]) -> Settings:
     """Options override --set, which overrides --config, which overrides --study."""
     values = packaged_study(options["study"]) if options["study"] else {}
     if options["config"]:
         values |= read_settings(Path(options["config"]))
-    for assignment in [*(options["assignments"] or []), *more_assignments]:
-        name, text = _split(
-            assignment, "--set takes NAME=VALUE, and Snakemake's arguments go after --"
-        )
+    for assignment in options["assignments"] or []:
+        name, text = _split(assignment, "--set takes NAME=VALUE")
         is_list = "," in text and not text.startswith(("[", "{"))
         values[name] = parse_yaml(f"[{text}]" if is_list else text)
     values |= {name: options[name] for name in PLAIN_OPTIONS if options[name]}

@@ -1,5 +1,6 @@
 """The commands. Their work is imported only once they run, which keeps --help instant."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,17 +20,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # those would print local variables, and so positions
 )
-MORE_ASSIGNMENTS = {"allow_extra_args": True}  # --set a=1 b=2
 
 
-class WithSnakemakeArguments(TyperCommand):
+class StudyCommand(TyperCommand):
+    """Takes `--set a=1 b=2` as two options, and keeps what follows `--` for Snakemake."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
         ctx.meta["snakemake"] = args[end + 1 :]
-        return super().parse_args(ctx, args[:end])
+        own: list[str] = []
+        for word in args[:end]:
+            is_another = own[-2:-1] == ["--set"] and re.match(r"\w+=", word)
+            own += ["--set", word] if is_another else [word]
+        return super().parse_args(ctx, own)
 
 
-@app.command(cls=WithSnakemakeArguments, context_settings=MORE_ASSIGNMENTS)
+@app.command(cls=StudyCommand)
 def run(
     context: typer.Context,
     out: Annotated[Path, typer.Option(help="The folder for the results.", show_default=False)],
@@ -54,11 +60,11 @@ def run(
         from mobpred.cli.choices import chosen_settings
         from mobpred.cli.run import run_study
 
-        settings = chosen_settings(context.params, context.args)
+        settings = chosen_settings(context.params)
         run_study(settings, out, cores, profile, context.meta["snakemake"])
 
 
-@app.command(context_settings=MORE_ASSIGNMENTS)
+@app.command(cls=StudyCommand)
 def inspect(
     context: typer.Context,
     data: options.Data = None,
@@ -81,7 +87,7 @@ def inspect(
         from mobpred.cli.choices import chosen_settings
         from mobpred.cli.inspect import inspect_data
 
-        inspect_data(chosen_settings(context.params, context.args), everyone)
+        inspect_data(chosen_settings(context.params), everyone)
 
 
 @app.command()
