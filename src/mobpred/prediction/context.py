@@ -30,7 +30,7 @@ def stop_features(
     places: np.ndarray, arrivals: pd.DatetimeIndex, points: np.ndarray | None
 ) -> dict[str, np.ndarray]:
     """Features of the stops themselves. `points` are their unit vectors, if they have positions."""
-    hour, weekday = arrivals.hour.to_numpy(), arrivals.weekday.to_numpy()
+    hour, weekday = arrivals.hour.to_numpy(), arrivals.day_of_week.to_numpy()
     is_new = first_visits(places)
     padded = np.append(places, places[:1])  # `leaders` looks strictly back, and home includes now
     home = leaders(np.zeros_like(padded), padded, padded)[1:]
