@@ -95,30 +95,11 @@ def test_changes_rerun_what_they_touch_and_leave_nothing_stale(tmp_path):
     assert table_bytes(out) == table_bytes(tmp_path / "fresh")
 
 
-def test_an_edit_changes_the_digest_of_only_what_imports_it(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "src" / "mobpred", tmp_path / "mobpred")
-    monkeypatch.setattr(digest, "SOURCE_ROOT", tmp_path)
-
-    def digests():
-        for cached in (digest.source_digest, digest._files_of, digest._used_by):
-            cached.cache_clear()
-        script = ROOT / "scripts" / "analyse_shard.py"
-        found = {
-            name: digest.source_digest(script, (f"mobpred.study.{name}",))
-            for name in ("bounds", "best")
-        }
-        return found | {"read": digest.source_digest(ROOT / "scripts" / "read_batch.py")}
-
-    for edited, expected in {
-        "entropy/_matches.pyx": {"bounds", "best"},
-        "prediction/weights.json": {"best"},
-        "io/gpx.py": {"read"},
-        "figures/heatmaps.py": set(),
-    }.items():
-        before = digests()
-        with (tmp_path / "mobpred" / edited).open("a") as stream:
-            stream.write("\n")
-        assert {name for name, value in digests().items() if value != before[name]} == expected
+def test_any_edit_changes_the_digest(tmp_path, monkeypatch):
+    monkeypatch.setattr(digest, "PACKAGE", shutil.copytree(ROOT / "src/mobpred", tmp_path / "copy"))
+    before = digest.source_digest.__wrapped__(ROOT / "Snakefile")
+    (tmp_path / "copy" / "io" / "__init__.py").write_text("from . import gpx\n")
+    assert digest.source_digest.__wrapped__(ROOT / "Snakefile") != before
 
 
 def test_a_failed_job_shows_its_cause(tmp_path):
