@@ -39,7 +39,7 @@ unit-test: install
 checked-test: install
 	MOBPRED_BOUNDS_CHECKS=1 $(BIN)/python setup.py --quiet build --build-base build/checked --build-lib build/checked/lib
 	MOBPRED_BOUNDS_CHECKS=1 OMP_NUM_THREADS=1 PYTHONPATH=$(CURDIR)/build/checked/lib $(BIN)/pytest --quiet \
-		--numprocesses 2 tests/entropy tests/symbols tests/prediction tests/io/test_formats.py
+		--numprocesses 2 tests/entropy tests/symbols tests/predictors tests/evaluation
 
 wheel-test: install
 	bash tests/wheel.sh

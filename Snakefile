@@ -1,6 +1,6 @@
 from snakemake.exceptions import WorkflowError
 
-from mobpred.errors import MobpredError
+from mobpred.core.errors import MobpredError
 from mobpred.pipeline.plan import Plan
 
 try:
@@ -15,39 +15,42 @@ report: "workflow/report/workflow.rst"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/input.smk"
 include: "workflow/rules/analyses.smk"
-include: "workflow/rules/summaries.smk"
-include: "workflow/rules/figures.smk"
-include: "workflow/rules/report.smk"
+include: "workflow/rules/results.smk"
 include: "workflow/rules/calibration.smk"
 
 
 rule all:
     default_target: True
     input:
-        rules.write_report.output,
-        drawable_figures,
-        [table(name) for name in plan.tables],
+        rules.deliver_study.output,
+    message:
+        f"The results are in {RESULTS}"
 
 
 rule heatmaps:
     input:
-        figure_files("heatmaps"),
-        figure_files("single_heatmaps"),
-        table("heatmaps"),
-        table("bounds"),
-        table("notes"),
+        rules.deliver_heatmaps.output,
+    message:
+        f"The results are in {RESULTS}"
 
 
 rule figures:
     input:
-        drawable_figures,
+        rules.deliver_study.output,
+    message:
+        f"The results are in {RESULTS}"
 
 
 rule calibration:
     input:
-        figure_files("calibration"),
-        table("calibration"),
+        rules.deliver_calibration.output,
+    message:
+        f"The results are in {RESULTS}"
 
 
 onstart:
-    plan.folder.prepare(plan.tables, plan.batches)
+    plan.begin()
+
+
+onsuccess:
+    plan.results.end()

@@ -12,15 +12,15 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mobpred.io.download import kept_at
-from mobpred.pipeline.home import packaged_study
+from mobpred.datasets import DATASETS
+from mobpred.datasets.download import kept_at
 from mobpred.synthetic.cohort import invented_people
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
 OURS, PEERS = sys.executable, os.environ.get("MOBPRED_PEERS", str(ROOT / ".peers/bin/python"))
 ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-SMITH_PEOPLE = packaged_study("geolife")["users"]
+SMITH_PEOPLE = list(DATASETS["geolife"].paper_people)
 _scratch = tempfile.TemporaryDirectory()
 SCRATCH = Path(_scratch.name)
 # A child's peak counts its parent's memory at the fork, so a small process stands between.

@@ -1,33 +1,26 @@
-"""The same study through the library, the command and Snakemake, on one core and on two."""
+"""The same study through the library, the command and Snakemake, each free to use two cores."""
 
 from harness import BIN, ONE_CORE, OURS, SCRATCH, cohort_file, run
 
 LIBRARY = "import mobpred; s = mobpred.analyse({!r}, min_days=7); s.report()"
 
 print(f"mobpred --help: {min(run(BIN / 'mobpred', '--help')[0].seconds for _ in range(5)):.2f} s")
-for people, days in [(3, 30), (50, 365)]:
-    data, out = cohort_file(people, days), SCRATCH / str(people)
-    costs = {
-        "inspect": run(BIN / "mobpred", "inspect", data),
-        "library, 1 core": run(OURS, "-c", LIBRARY.format(str(data)), env=ONE_CORE),
-        "command, 1 core": run(
-            BIN / "mobpred", "run", data, "--out", out / "1", "--cores", 1, "--set", "min_days=7"
-        ),
-        "Snakemake, 2 cores": run(
-            BIN / "snakemake",
-            "--cores",
-            2,
-            "--config",
-            f"data={data}",
-            f"results={out / '2'}",
-            "min_days=7",
-        ),
-    }
-    seconds = {name: cost.seconds for name, (cost, _) in costs.items()}
-    print(
-        f"{people} people for {days} days:", ", ".join(f"{n} {s:.1f} s" for n, s in seconds.items())
+for people, days, repeats in [(1, 98, 3), (20, 365, 1)]:
+    data, timings = cohort_file(people, days), []
+    for repeat in range(repeats):
+        out = SCRATCH / f"{people}-{repeat}"
+        command = BIN / "mobpred", "run", data, "--set", "min_days=7", "--out"
+        config = "--config", f"data={data}", f"results={out / 'snakemake'}", "min_days=7"
+        costs = {
+            "library": run(OURS, "-c", LIBRARY.format(str(data))),
+            "command": run(*command, out / "two", "--cores", 2),
+            "Snakemake": run(BIN / "snakemake", "--cores", 2, *config),
+            "command on one core": run(*command, out / "one", "--cores", 1, env=ONE_CORE),
+        }
+        timings.append({name: cost.seconds for name, (cost, _) in costs.items()})
+    best = {name: min(timing[name] for timing in timings) for name in timings[0]}
+    shown = (
+        f"{name} {seconds:.1f} s ({seconds / best['library']:.2f}x)"
+        for name, seconds in best.items()
     )
-    print(
-        f"  workflow over library {seconds['command, 1 core'] / seconds['library, 1 core']:.2f}x, "
-        f"two cores over one {seconds['command, 1 core'] / seconds['Snakemake, 2 cores']:.2f}x"
-    )
+    print(f"{people} people for {days} days:", ", ".join(shown))

@@ -5,21 +5,21 @@ import time
 from harness import cohort_file
 from threadpoolctl import threadpool_limits
 
-from mobpred.io.read import read_people
-from mobpred.io.schema import Notes
-from mobpred.settings import Settings
-from mobpred.study.analyses import ANALYSES
-from mobpred.study.batches import analyse_people
+from mobpred.analyses import ANALYSES
+from mobpred.analyses.runner import analyse_people
+from mobpred.api.reading import read_people
+from mobpred.core.notes import Notes
+from mobpred.results.settings import Settings
 
 settings = Settings(min_days=7)
-for name in ANALYSES:
+for name, names in {**{name: [name] for name in ANALYSES}, "all together": list(ANALYSES)}.items():
     costs = []
     for count, days in [(100, 14), (20, 140)]:
-        people = list(read_people(cohort_file(count, days), [], settings, Notes()))
-        list(analyse_people(name, people[:1], settings))  # imports
+        people = read_people(cohort_file(count, days), None, settings, Notes())
+        list(analyse_people(names, people[:1], settings))  # imports
         with threadpool_limits(1):
             start = time.perf_counter()
-            list(analyse_people(name, people, settings))
+            list(analyse_people(names, people, settings))
             costs.append((time.perf_counter() - start) / count * 1000)
     print(
         f"{name}: {costs[0]:.1f} ms for 14 days, {costs[1]:.1f} ms for 140: {costs[1] / costs[0]:.1f}x"

@@ -9,7 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 import mobpred
-from mobpred.prediction import context
+from mobpred.predictors.features import EVENT_COUNTS, stop_features
+from mobpred.predictors.protocol import History
+from mobpred.predictors.regressions import MODELS, design_matrix
 from mobpred.symbols.codes import changes, encode
 from mobpred.symbols.earth import unit_vectors
 
@@ -26,14 +28,15 @@ def problem(stops: int) -> tuple[dict, np.ndarray]:
     arrivals = pd.Timestamp("2024-01-01", tz="UTC") + pd.to_timedelta(
         rng.exponential(8, stops).cumsum(), "h"
     )
-    features = context.stop_features(
+    features = stop_features(
         codes, arrivals, unit_vectors(*rng.normal(0, 0.03, (stops, 2))[codes].T)
     )
-    features |= {name: np.log1p(rng.poisson(0.3, stops)) for name in context.EVENT_COUNTS}
+    features |= {name: np.log1p(rng.poisson(0.3, stops)) for name in EVENT_COUNTS}
     features["bt_unique"] = np.log1p(rng.poisson(3, stops))
     features["bt_entropy"] = features["bt_unique"] * rng.random(stops)
     return {
-        model: matrix[:-1] for model, matrix in context.design_matrices(features).items()
+        model: design_matrix(History(codes, features=features), names)[:-1]
+        for model, names in MODELS.items()
     }, codes[1:]
 
 

@@ -1,5 +1,3 @@
 # Invented people, through the same rules as real ones. `snakemake --cores N` runs this.
-name: demo
-dataset: demo
-samplings: [observed, released, filled]
-scorecard: [smith, cuttone]
+# `study` brings the settings in src/mobpred/datasets/demo.py. Any that you add here override them.
+study: demo

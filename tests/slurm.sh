@@ -57,9 +57,9 @@ slurm-init-seconds-before-status-checks: 2
 seconds-between-status-checks: 2
 EOF
 study=(mobpred run --study demo --set demo_people=4 demo_days=21 min_days=14)
-"${study[@]}" --out "$scratch/on slurm" --profile "$scratch/profile" ||
-  { tail -n 60 "$scratch/on slurm/logs/snakemake.log"; exit 1; }
-"${study[@]}" shards=3 --out "$scratch/local" >/dev/null
+"${study[@]}" shards=2 --out "$scratch/on slurm" --profile "$scratch/profile" ||
+  { tail -n 60 "$scratch/on slurm.work/logs/snakemake.log"; exit 1; }
+"${study[@]}" --out "$scratch/local" >/dev/null
 jobs=$(squeue --noheader --states COMPLETED | wc -l)
 test "$jobs" -gt 0
 diff --recursive "$scratch/on slurm/tables" "$scratch/local/tables"

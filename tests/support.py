@@ -1,5 +1,6 @@
 """Shared by the tests: small traces, the command, and the real data's whereabouts."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mobpred.io.download import kept_at
+from mobpred.datasets.download import kept_at
 
 ROOT = Path(__file__).parents[1]
 INPUTS, REFERENCE = (ROOT / "tests" / "data" / name for name in ("inputs", "reference"))
@@ -55,7 +56,23 @@ def table_bytes(results):
     return {path.name: path.read_bytes() for path in (results / "tables").iterdir()}
 
 
+def jobs(results):
+    """The rules of the jobs that the last `mobpred run` on that folder ran."""
+    log = Path(f"{results}.work", "logs", "snakemake.log").read_text()
+    return re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", log)
+
+
+def write_people(folder, users="abcdef"):
+    folder.mkdir(exist_ok=True)
+    for seed, user in enumerate(users):
+        wanderer(user, seed).drop(columns="user").to_csv(folder / f"{user}.csv", index=False)
+    return folder
+
+
 def real(dataset):
     if not kept_at(dataset).exists():
         pytest.skip(f"{dataset} is not under $MOBPRED_DATA")
     return kept_at(dataset)
+
+
+PLT_HEADER = "Invented\r\nWGS 84\r\nFeet\r\nReserved 3\r\n0,2,255,My Track,0,0,2,1\r\n0\r\n"

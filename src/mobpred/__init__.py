@@ -4,18 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mobpred.api.online import online_accuracy
+    from mobpred.api.reading import read, read_events
+    from mobpred.api.steps import cell_sequences, healpix_sequences, place_sequences, stops
+    from mobpred.api.study import Study, analyse, load
+    from mobpred.core.errors import MobpredError
     from mobpred.entropy.bounds import Predictability, predictability
     from mobpred.entropy.fano import fano_bound
     from mobpred.entropy.missing import corrected_entropy
     from mobpred.entropy.rates import entropy_rate, match_lengths
-    from mobpred.errors import MobpredError
-    from mobpred.io.read import read, read_events
-    from mobpred.notebook import Study, analyse, load
-    from mobpred.prediction.estimate import BestAccuracy, best_accuracy
-    from mobpred.prediction.habits import regularity, stationarity, weekly_regularity
-    from mobpred.prediction.logistic import online_logistic
-    from mobpred.prediction.online import online_accuracy
-    from mobpred.steps import cell_sequences, healpix_sequences, place_sequences, stops
+    from mobpred.evaluation.ceiling import BestAccuracy, best_accuracy
+    from mobpred.evaluation.habits import regularity, stationarity, weekly_regularity
+    from mobpred.predictors.logistic import online_logistic
     from mobpred.synthetic.cohort import demo_cohort
 
 # Each name is imported when first used, so that `import mobpred` is instant.
@@ -24,14 +24,14 @@ _NAMES = {
     "entropy.fano": ["fano_bound"],
     "entropy.missing": ["corrected_entropy"],
     "entropy.rates": ["entropy_rate", "match_lengths"],
-    "errors": ["MobpredError"],
-    "io.read": ["read", "read_events"],
-    "notebook": ["Study", "analyse", "load"],
-    "prediction.estimate": ["BestAccuracy", "best_accuracy"],
-    "prediction.habits": ["regularity", "stationarity", "weekly_regularity"],
-    "prediction.logistic": ["online_logistic"],
-    "prediction.online": ["online_accuracy"],
-    "steps": ["cell_sequences", "healpix_sequences", "place_sequences", "stops"],
+    "core.errors": ["MobpredError"],
+    "api.reading": ["read", "read_events"],
+    "api.study": ["Study", "analyse", "load"],
+    "evaluation.ceiling": ["BestAccuracy", "best_accuracy"],
+    "evaluation.habits": ["regularity", "stationarity", "weekly_regularity"],
+    "predictors.logistic": ["online_logistic"],
+    "api.online": ["online_accuracy"],
+    "api.steps": ["cell_sequences", "healpix_sequences", "place_sequences", "stops"],
     "synthetic.cohort": ["demo_cohort"],
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}

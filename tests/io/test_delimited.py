@@ -1,3 +1,4 @@
+import csv
 import gzip
 
 import numpy as np
@@ -6,8 +7,8 @@ import pytest
 from support import INPUTS
 
 import mobpred
-from mobpred.io import delimited, text
-from mobpred.io.layout import Layout
+from mobpred.io import text
+from mobpred.io.tables import csv_blocks
 
 EXPECTED = pd.read_csv(INPUTS / "expected.csv", parse_dates=["time"])
 CAUSES = {
@@ -90,7 +91,8 @@ def test_separators_and_line_ends(read, separator, line_end):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("block_bytes", [text.BLOCK_BYTES, 256])
 def test_encodings_even_when_the_first_accent_comes_late(read, encoding, block_bytes, monkeypatch):
-    monkeypatch.setattr(delimited, "utf8_blocks", lambda path: text.utf8_blocks(path, block_bytes))
+    monkeypatch.setattr(text, "BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(text, "MAX_DECODED_BYTES", 1 << 25)
     rows = EXPECTED.assign(user=["Ann"] * 60 + ["Åsa €"] * 60).to_csv(index=False)
     fixes = read(
         gzip.compress(("\ufeff" * (encoding == "utf-16-be") + rows).encode(encoding)), "t.csv.gz"
@@ -99,34 +101,9 @@ def test_encodings_even_when_the_first_accent_comes_late(read, encoding, block_b
     assert list(fixes["user"].unique()) == ["Ann", "Åsa €"]
 
 
-def test_the_plain_parser_equals_python():
-    rng = np.random.default_rng(0)
-    times = pd.to_datetime(
-        np.sort(rng.integers(-2 * 10**15, 7 * 10**15, 3000)), unit="us", utc=True
-    )
-    stamps = [time.tz_convert(f"Etc/GMT{rng.integers(-12, 12):+}").isoformat() for time in times]
-    degrees = [
-        f"{value:.{rng.integers(1, 19)}{rng.choice(['f', 'e'])}}"
-        for value in rng.uniform(-80, 80, 3000)
-    ]
-    rows = pd.DataFrame({"time": stamps, "lat": degrees, "user": "a", "lon": 1}).to_csv(
-        index=False, header=False
-    )
-    layout = Layout(",", ["time", "lat", "user", "lon"], 0, 1)
-    table = delimited._parse_plain(rows.encode(), layout, dict(enumerate(layout.names)))
-    assert table["0"].to_pandas().tolist() == times.tolist()
-    assert table["1"].to_pylist() == list(map(float, degrees))
-    assert (
-        delimited._parse_plain(
-            b"2021-02-29T00:00:00Z,1,a,1\n", layout, dict(enumerate(layout.names))
-        )
-        is None
-    )
-
-
 def test_blocks_do_not_split_a_quoted_line_break_or_lose_the_date_order(read, monkeypatch):
-    monkeypatch.setattr(delimited, "utf8_blocks", lambda path: text.utf8_blocks(path, 300))
-    monkeypatch.setattr(delimited, "MAX_LINE_BYTES", 200)
+    monkeypatch.setattr(text, "BLOCK_BYTES", 300)
+    monkeypatch.setattr(csv_blocks, "MAX_LINE_BYTES", 200)
     assert_expected(
         read(EXPECTED.assign(note="two\nlines").to_csv(index=False, date_format="%d/%m/%Y %R"))
     )
@@ -226,3 +203,29 @@ def test_what_is_ambiguous_is_refused(read, rows, message):
 def test_the_option_settles_day_or_month():
     fixes = mobpred.read(INPUTS / "refuse" / "day_or_month_first.csv", date_order="mdy")
     assert fixes["time"][0] == pd.Timestamp("2021-04-03 08:00Z")
+
+
+@pytest.mark.parametrize("user", ["Åsa", "Ábel", "Łucja 李"])
+def test_one_late_byte_in_another_encoding_splits_nobody(read, user, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 256)
+    rows = EXPECTED.assign(user=user, note=["tea"] * 119 + ["caf?"]).to_csv(index=False)
+    fixes = read(rows.encode().replace(b"?", b"\xe9"))
+    assert_expected(fixes)
+    assert set(fixes["user"]) == {user}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_uneven_rows_are_split_as_python_s_csv_splits_them(read, seed):
+    rng, lines = np.random.default_rng(seed), []
+    for row in range(40):
+        fields = [
+            str(1_600_000_000 + row // 3),
+            str(row + 1),
+            "2",
+            rng.choice(["a", '"b, c"', ' "d"', '5" e']),
+        ]
+        fields = rng.choice([",".join([*fields, "x", "", ""][:size]) for size in (4, 5, 5, 6, 7)])
+        lines += [fields, *rng.choice(["", "# a, comment"], rng.integers(4) // 3)]
+    rows = [row for row in csv.reader(lines, skipinitialspace=True) if row and row[0][0] != "#"]
+    fixes = read("\n".join(["time,lat,lon,tid,note", *lines]))
+    assert fixes[["lat", "trajectory"]].to_numpy().tolist() == [[float(r[1]), r[3]] for r in rows]

@@ -7,13 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import INPUTS, trace
+from support import INPUTS, PLT_HEADER, trace
 from support import mobpred as command
 
 import mobpred
-from mobpred.io import google, text
-
-PLT_HEADER = "Invented\r\nWGS 84\r\nFeet\r\nReserved 3\r\n0,2,255,My Track,0,0,2,1\r\n0\r\n"
+from mobpred.io import text
 
 
 def write(path, content):
@@ -123,13 +121,13 @@ def test_a_timeline_visit_is_an_interval_that_replaces_path_points(tmp_path, pho
 
 
 def test_records_are_read_in_pieces(tmp_path, monkeypatch):
-    monkeypatch.setattr(google, "utf8_blocks", lambda path: text.utf8_blocks(path, 97))
+    monkeypatch.setattr(text, "BLOCK_BYTES", 97)
     records = [
         {
             "latitudeE7": n,
             "longitudeE7": 2**32 - 10**7,
             "timestamp": f"2020-01-01T00:{n:02}:00Z",
-            "x": [{"y": '}]\\"'}],
+            "x": [{"y": '}]\\"'}, {"latitudeE7": 1}][: n % 3],
         }
         for n in range(50)
     ]
@@ -155,7 +153,7 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     ("name", "content", "message"),
     [
         ("bomb.gpx", f'<!DOCTYPE gpx [<!ENTITY e0 "ha">{BOMB}]><gpx>&e12;</gpx>', "DOCTYPE"),
-        ("deep.json", '{"locations":' + "[" * 3_000_000, "nested more than 64"),
+        ("deep.json", '{"locations":[{"x":' + "[" * 3_000_000, "nested too deeply"),
     ],
     ids=["entities", "nesting"],
 )

@@ -12,10 +12,6 @@ import pytest
 from support import BIN, SMALL, mobpred, table_bytes, wanderer
 
 KILLS = int(os.environ.get("MOBPRED_KILLS", "2"))
-# The short version stops at the summary tables.
-TARGETS = (
-    [] if KILLS > 2 else ["--", "tables/heatmaps.csv", "tables/people.csv", "tables/notes.csv"]
-)
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +23,7 @@ def study(tmp_path_factory):
     )
 
     def arguments(out):
-        return ["run", str(folder / "data.csv"), "--out", str(out), *SMALL, *TARGETS]
+        return ["run", str(folder / "data.csv"), "--out", str(out), *SMALL, "shards=3"]
 
     start = time.monotonic()
     mobpred(*arguments(folder / "calm"))
@@ -43,13 +39,14 @@ def started(arguments):
 @pytest.mark.parametrize("seed", range(KILLS))
 def test_the_same_command_carries_on_after_a_kill(study, seed, tmp_path):
     arguments, expected, seconds = study
-    run = started(arguments(tmp_path))
+    run = started(arguments(tmp_path / "out"))
     time.sleep(random.Random(seed).uniform(0, 0.9 * seconds))
     # Mostly the whole run dies, as in a power cut. At times only its first process does.
     (os.kill if seed % 4 == 3 else os.killpg)(run.pid, signal.SIGKILL)
     run.wait()
-    mobpred(*arguments(tmp_path))
-    assert table_bytes(tmp_path) == expected
+    mobpred(*arguments(tmp_path / "out"))
+    assert (tmp_path / "out" / "report.html").read_text().endswith("</html>")
+    assert table_bytes(tmp_path / "out") == expected
 
 
 def test_it_carries_on_after_writing_failed_even_as_two_runs_at_once(study, tmp_path):
@@ -57,9 +54,9 @@ def test_it_carries_on_after_writing_failed_even_as_two_runs_at_once(study, tmp_
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 
     arguments, expected, _ = study
-    failed = mobpred(*arguments(tmp_path), check=False, preexec_fn=limit_files)
+    failed = mobpred(*arguments(tmp_path / "out"), check=False, preexec_fn=limit_files)
     assert "File too large" in failed.stderr
     assert not list(tmp_path.rglob("*.zip"))
-    runs = [started(arguments(tmp_path)) for _ in range(2)]
+    runs = [started(arguments(tmp_path / "out")) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]
-    assert table_bytes(tmp_path) == expected
+    assert table_bytes(tmp_path / "out") == expected

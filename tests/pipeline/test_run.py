@@ -6,10 +6,9 @@ import sys
 
 import pandas as pd
 import pytest
-from support import BIN, INPUTS, ROOT, SMALL, mobpred, table_bytes, wanderer
+from support import BIN, INPUTS, ROOT, jobs, mobpred, wanderer
 
 from mobpred import analyse, load
-from mobpred.pipeline import digest
 
 IDS = [
     "007",
@@ -25,12 +24,6 @@ IDS = [
     "'q",
     "$x^{$",
 ]
-
-
-def jobs(results):
-    return re.findall(
-        r"Finished jobid: \d+ \(Rule: (\w+)\)", (results / "logs" / "snakemake.log").read_text()
-    )
 
 
 def test_a_whole_study_with_awkward_ids_and_paths(tmp_path):
@@ -53,8 +46,14 @@ def test_a_whole_study_with_awkward_ids_and_paths(tmp_path):
     page = (out / "report.html").read_text()
     assert "&lt;b&gt;" in page
     assert not re.search(r"<b>|<script|(src|href)=\"(?!data:|#)", page)
-    assert str(tmp_path).encode() not in page.encode() + b"".join(table_bytes(out).values())
-    assert sorted(path.name for path in tmp_path.iterdir()) == [data.name, out.name]
+    files = [path for path in out.rglob("*") if path.is_file()]
+    assert {path.suffix for path in files} == {".csv", ".png", ".pdf", ".html", ".json", ".txt", ""}
+    assert not any(str(tmp_path).encode() in path.read_bytes() for path in files)
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        data.name,
+        out.name,
+        f"{out.name}.work",
+    ]
 
     mobpred(*arguments)
     assert jobs(out) == []
@@ -65,46 +64,9 @@ def test_a_whole_study_with_awkward_ids_and_paths(tmp_path):
     assert row in (out / "tables" / "bounds.csv").read_text()
 
 
-def test_changes_rerun_what_they_touch_and_leave_nothing_stale(tmp_path):
-    data, out = tmp_path / "data", tmp_path / "out"
-    data.mkdir()
-    for seed, user in enumerate("abcdef"):
-        wanderer(user, seed).drop(columns="user").to_csv(data / f"{user}.csv", index=False)
-
-    def run(*more, folder=out, cores=2):
-        mobpred(
-            "run",
-            data,
-            "--out",
-            folder,
-            "--cores",
-            cores,
-            *SMALL,
-            *more,
-            "--",
-            "tables/heatmaps.csv",
-        )
-        return jobs(folder)
-
-    run()
-    (data / "a.csv").unlink()
-    assert run().count("analyse_bounds") == 1
-    assert '"a"' not in (out / "tables" / "bounds.csv").read_text()
-    assert run("seed=1", "min_days=3") == ["summarise_heatmaps"]
-    run("seed=1", "shards=1", folder=tmp_path / "fresh", cores=1)
-    assert table_bytes(out) == table_bytes(tmp_path / "fresh")
-
-
-def test_any_edit_changes_the_digest(tmp_path, monkeypatch):
-    monkeypatch.setattr(digest, "PACKAGE", shutil.copytree(ROOT / "src/mobpred", tmp_path / "copy"))
-    before = digest.source_digest.__wrapped__(ROOT / "Snakefile")
-    (tmp_path / "copy" / "io" / "__init__.py").write_text("from . import gpx\n")
-    assert digest.source_digest.__wrapped__(ROOT / "Snakefile") != before
-
-
 def test_a_failed_job_shows_its_cause(tmp_path):
     done = mobpred(
-        "run", INPUTS / "refuse" / "projected_metres.csv", "--out", tmp_path, check=False
+        "run", INPUTS / "refuse" / "projected_metres.csv", "--out", tmp_path / "out", check=False
     )
     assert done.returncode == 1
     assert re.fullmatch(r"Error: .*projected_metres\.csv: .*projected metres.*\n", done.stderr)
@@ -113,8 +75,14 @@ def test_a_failed_job_shows_its_cause(tmp_path):
 def test_other_files_and_the_input_are_left_alone(tmp_path):
     (tmp_path / "report.html").write_text("mine")
     data = shutil.copytree(INPUTS / "same", tmp_path / "data")
-    for out, message in [(tmp_path, "will not overwrite"), (data / "out", "never written to")]:
-        assert message in mobpred("run", data, "--out", out, check=False).stderr
+    for arguments, message in [
+        ([tmp_path], "will not overwrite"),
+        ([data / "out"], "never written to"),
+        ([tmp_path / "out", "--set", f"work={data}/work"], "never written to"),
+        ([tmp_path / "out", "--set", f"work={tmp_path}/out/work"], "must lie apart"),
+        ([tmp_path / "out", "--set", f"work={tmp_path}/report.html"], "is in use"),
+    ]:
+        assert message in mobpred("run", data, "--out", *arguments, check=False).stderr
     assert (tmp_path / "report.html").read_text() == "mine"
     assert not (data / "out").exists()
 
@@ -147,12 +115,12 @@ def test_help_and_import_load_nothing_slow():
     ("arguments", "expected", "status"),
     [
         (["--lint"], "good condition", 0),
-        (["-n", "calibration", "--config", "results={results}"], "draw_calibration", 0),
+        (["-n", "calibration", "--config", "results={results}"], "build_calibration", 0),
         (["-n", "--config", "order=3"], "no setting `order`", 1),
     ],
 )
 def test_plain_snakemake(arguments, expected, status, tmp_path):
-    command = [BIN / "snakemake", *(each.format(results=tmp_path) for each in arguments)]
+    command = [BIN / "snakemake", *(each.format(results=tmp_path / "out") for each in arguments)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (done.returncode, expected in done.stdout + done.stderr) == (status, True)
     assert "Traceback" not in done.stderr

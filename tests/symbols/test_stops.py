@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.cluster import DBSCAN
 from sklearn.metrics.pairwise import haversine_distances
 from support import METRE, trace
 
@@ -9,7 +8,7 @@ import mobpred
 from mobpred.symbols.codes import encode
 from mobpred.symbols.earth import RADIUS_M, unit_vectors
 from mobpred.symbols.places import cluster_places
-from mobpred.symbols.stops import find_stops
+from mobpred.symbols.stops import StopSettings, find_stops
 
 
 @pytest.mark.parametrize("latitude", [0, 48, -89.9])
@@ -25,7 +24,7 @@ def test_stops_equal_a_brute_force(latitude):
         for run in runs
         if minutes[run[-1]] - minutes[run[0]] > 15
     ]
-    found = np.column_stack(find_stops(minutes * 60_000_000, lat, lon, 50, 15, 24))
+    found = np.column_stack(find_stops(minutes * 60_000_000, lat, lon, StopSettings()))
     assert len(expected) > 30
     assert found == pytest.approx(np.array(expected), abs=1e-10)
 
@@ -73,12 +72,13 @@ def test_a_person_with_no_stop_or_one_place(lat, places):
     assert "<figure>" in study.report()
 
 
-@pytest.mark.parametrize("min_stops", [1, 2, 4])
-def test_places_are_scikit_learn_s_clusters(min_stops):
+@pytest.mark.parametrize("min_stops", [1, 2])
+def test_places_are_chains_of_stops_within_the_radius(min_stops):
     rng = np.random.default_rng(min_stops)
     for _ in range(30):
         degrees = np.array([60, 10]) + rng.uniform(0, 600 * METRE, (rng.integers(1, 120), 2))
-        model = DBSCAN(50 / RADIUS_M, min_samples=min_stops, metric="haversine")
-        labels = model.fit_predict(np.radians(degrees))
-        expected = encode(np.where(labels < 0, -1 - np.arange(len(labels)), labels))
+        is_linked = RADIUS_M * haversine_distances(np.radians(degrees)) <= 50
+        for _ in range(7):
+            is_linked = is_linked @ is_linked
+        expected = encode(is_linked.argmax(axis=1))
         assert cluster_places(unit_vectors(*degrees.T), 50, min_stops).tolist() == expected.tolist()

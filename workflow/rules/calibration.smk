@@ -1,6 +1,9 @@
+from mobpred.evaluation.calibration import CALIBRATION_RUNS
+
+
 rule calibrate_suite:
     output:
-        WORK / "calibration" / "{suite}.{length}.csv",
+        plan.calibration_part("{suite}", "{length}"),
     log:
         LOGS / "calibrate_suite.{suite}.{length}.log",
     conda:
@@ -9,35 +12,42 @@ rule calibrate_suite:
         mem_mb=lambda _, attempt: 1000 * attempt,
         runtime=lambda wildcards, attempt: (5 + int(wildcards.length) // 1000) * attempt,
     params:
-        source=source("calibrate_suite"),
-    script:
-        "../../scripts/calibrate_suite.py"
-
-
-rule merge_calibration:
-    input:
-        expand(
-            rules.calibrate_suite.output,
-            suite=["standard", "flatter", "steeper"],
-            length=[200, 500, 2000, 10_000],
+        job=lambda wildcards, output: jobs.Calibrating(
+            (wildcards.suite, int(wildcards.length)), Path(output[0])
         ),
+    message:
+        "Calibrating on {wildcards.suite}, at length {wildcards.length}"
+    script:
+        "../../scripts/run_job.py"
+
+
+rule build_calibration:
+    input:
+        [plan.calibration_part(*run) for run in CALIBRATION_RUNS],
     output:
-        table("calibration"),
+        build_of("calibration"),
     log:
-        LOGS / "merge_calibration.log",
+        LOGS / "build_calibration.log",
     localrule: True
     conda:
         ENVIRONMENT
+    params:
+        job=lambda _, input: jobs.CalibrationBuilding(
+            list(map(Path, input)), plan.build("calibration")
+        ),
+        captions=captions,
+    message:
+        "Drawing the calibration"
     script:
-        "../../scripts/merge_shards.py"
+        "../../scripts/run_job.py"
 
 
 use rule publish as publish_calibration with:
     input:
-        figures=figure_files("calibration"),
-        tables=[table("calibration")],
+        rules.deliver_calibration.output,
     log:
         LOGS / "publish_calibration.log",
     params:
-        settings={"name": "calibration", "synthetic": True},
-        is_calibration=True,
+        job=lambda _: jobs.Publishing(
+            RESULTS, "calibration", {"name": "calibration", "synthetic": True}
+        ),

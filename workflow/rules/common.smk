@@ -1,64 +1,63 @@
-import csv
-import os
+from snakemake.settings.types import DeploymentMethod
 
-from mobpred.figures.catalogue import ALL_TOPICS, FORMATS, TOPICS
-from mobpred.pipeline.digest import source_digest
-from mobpred.pipeline.home import WORKFLOW_HOME
-from mobpred.study.analyses import ANALYSES
+from mobpred.figures import ALL_TOPICS
+from mobpred.pipeline import jobs
+from mobpred.pipeline.home import WORKFLOW_HOME, conda_environment
 
-RESULTS = plan.folder.path
-WORK = plan.folder.work
-LOGS = plan.folder.logs
+RESULTS = plan.results.path
+LOGS = plan.work.logs
 ENVIRONMENT = str(WORKFLOW_HOME / "envs" / "conda.yaml")
-os.environ.setdefault("MOBPRED_HOME", str(WORKFLOW_HOME))  # envs/conda.yaml installs from there
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    plan.work.claim()
+    ENVIRONMENT = conda_environment(plan.work.path)
 
 
 wildcard_constraints:
+    target="study|heatmaps",
     shard=r"\d+",
     batch=r"[a-z]+-\d+",
+    fingerprint="[0-9a-f]+",
 
 
-def table(name):
-    return str(RESULTS / "tables" / f"{name}.csv")
+def cores_for(job_count):
+    """Locally, the jobs share all the cores. On a cluster each takes one, and shards set the pace."""
+    is_local = lambda: workflow.is_main_process and workflow.local_exec
+    return lambda _: -(-workflow.cores // job_count) if is_local() else 1
 
 
-def figure_files(topic):
-    names = ALL_TOPICS[topic].captions
-    return [str(RESULTS / "figures" / f"{name}.{suffix}") for name in names for suffix in FORMATS]
+def grown(needs, resource):
+    """A resource that follows the size of the job's input, and grows with each retry."""
+    return lambda wildcards, attempt: needs(wildcards)[resource] * attempt
 
 
-def settings(*names):
-    """A function, because Snakemake would look for wildcards in plain values."""
-    return lambda _: plan.settings.model_dump(mode="json", include=set(names))
+def reading_needs(wildcards):
+    return plan.reading_needs(wildcards.batch)
 
 
-def source(script, *modules):
-    """A digest of all the code that a job runs, so that an edit reruns just what it touches."""
-    return lambda _: source_digest(WORKFLOW_HOME / "scripts" / f"{script}.py", modules)
+def shard_needs(wildcards):
+    return plan.shard_needs(wildcards.target, int(wildcards.shard))
 
 
-def shard_table(analysis, name, shard):
-    return str(WORK / "shards" / analysis / f"{name}.{shard}.csv")
+def only_shard_needs(target):
+    return lambda _: plan.shard_needs(target, plan.shards[0])
 
 
-def stores_for(analysis):
-    return lambda wildcards: plan.stores(int(wildcards.shard), ANALYSES[analysis].uses_events)
+def build_of(target):
+    """Its figures are marked for `snakemake --report`."""
+    patterns = ["figures/{figure}.png"]
+    folder = directory(str(plan.build(target)))
+    return report(
+        folder, "../report/figure.rst", "Figures", labels={"figure": "{figure}"}, patterns=patterns
+    )
 
 
-def grown(resource, analysis):
-    """A resource that follows the size of the shard, and grows with each retry."""
-    return lambda wildcards, attempt: resource(analysis, int(wildcards.shard)) * attempt
+def captions(_):
+    return {
+        draw.__name__: text
+        for topic in ALL_TOPICS.values()
+        for draw, text in topic.captions.items()
+    }
 
 
-def drawable_figures(_):
-    with open(checkpoints.find_unsupported.get().output[0], encoding="utf-8") as stream:
-        skipped = {row["figures"] for row in csv.DictReader(stream)}
-    return [path for topic in TOPICS if topic not in skipped for path in figure_files(topic)]
-
-
-def reported(path, topic):
-    """Mark the figure for `snakemake --report`, if it has a caption."""
-    name = Path(path).stem
-    if not path.endswith(".png") or not topic.captions[name]:
-        return path
-    return report(path, "../report/figure.rst", topic.title, labels={"figure": name})
+def figure_files(*topics):
+    return [RESULTS / name for topic in topics for name in ALL_TOPICS[topic].files]

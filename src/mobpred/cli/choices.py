@@ -3,18 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from mobpred.errors import MobpredError
-from mobpred.pipeline.home import packaged_study, parse_yaml, read_settings
-from mobpred.settings import Settings
+import yaml
 
-PLAIN_OPTIONS = ("data", "timezone", "events", "date_order", "time_unit", "one_person")
+from mobpred.core.errors import MobpredError
+from mobpred.results.settings import Settings, StudySettings
+
+PLAIN_OPTIONS = ("data", "study", "timezone", "events", "date_order", "time_unit", "one_person")
 
 
-def chosen_settings(options: dict[str, Any]) -> Settings:
+def chosen_settings(options: dict[str, Any]) -> StudySettings:
     """Options override --set, which overrides --config, which overrides --study."""
-    values = packaged_study(options["study"]) if options["study"] else {}
-    if options["config"]:
-        values |= read_settings(Path(options["config"]))
+    values = read_settings(Path(options["config"])) if options["config"] else {}
     for assignment in options["assignments"] or []:
         name, text = _split(assignment, "--set takes NAME=VALUE")
         is_list = "," in text and not text.startswith(("[", "{"))
@@ -25,7 +24,7 @@ def chosen_settings(options: dict[str, Any]) -> Settings:
         values["columns"] = dict(_split(pair, "--columns takes ROLE=NAME,...") for pair in pairs)
     if options["no_header"]:
         values["header"] = False
-    if not values.get("data") and not values.get("dataset"):
+    if not any(values.get(name) for name in ("data", "dataset", "study")):
         raise MobpredError("Give DATA, a file or folder of traces, or try --study demo.")
     return Settings.parse(values)
 
@@ -35,3 +34,23 @@ def _split(assignment: str, usage: str) -> tuple[str, str]:
     if not equals:
         raise MobpredError(f"Cannot use `{assignment}`: {usage}.")
     return name.strip(), value.strip()
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    try:
+        values = parse_yaml(path.read_bytes()) or {}
+    except OSError as error:
+        raise MobpredError(f"{path}: {error.strerror}.") from None
+    except MobpredError as error:
+        raise MobpredError(f"{path}: {error}") from None
+    if not isinstance(values, dict):
+        raise MobpredError(f"{path}: settings are written as `name: value`, one to a line.")
+    return {name: value for name, value in values.items() if value not in ("", "null", "~")}
+
+
+def parse_yaml(text: str | bytes) -> Any:
+    """Every value stays text, so that the id 007 is not read as the number 7."""
+    try:
+        return yaml.load(text, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise MobpredError(f"not valid YAML: {error}") from None

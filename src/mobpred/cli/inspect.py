@@ -5,36 +5,33 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-import pyarrow as pa
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from mobpred.errors import MobpredError
-from mobpred.io.download import ARCHIVES, fetch
-from mobpred.io.shards import load_notes, load_people
+from mobpred.core.errors import MobpredError
+from mobpred.core.notes import UNIT_OF_KIND
+from mobpred.datasets.download import fetch
 from mobpred.pipeline.plan import Plan
-from mobpred.pipeline.reading import read_batch
 from mobpred.report.findings import people_text
-from mobpred.settings import ReadSettings, Settings
-from mobpred.study.batches import analyse_people
-from mobpred.study.inputs import notes_table
+from mobpred.results.settings import StudySettings
+from mobpred.symbols.grid import GridSettings
 from mobpred.symbols.sampling import supports
 
 LISTED = 50
 
 
-def inspect_data(settings: Settings, everyone: bool) -> None:
+def inspect_data(settings: StudySettings, everyone: bool) -> None:
     notes, people = _survey(settings)
     most = None if everyone else LISTED
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
     for kind, note, count in notes[:most].itertuples(index=False):
-        unit = "file" if kind in ("recognised", "assumed", "skipped", "absent") else "row"
-        amount = "" if unit == "file" and count == 1 else f" ({count:,} {unit}{'s' * (count != 1)})"
+        unit = UNIT_OF_KIND[kind]
+        amount = "" if unit != "row" and count == 1 else f" ({count:,} {unit}{'s' * (count != 1)})"
         console.print(f"{kind.capitalize()}: {note}{amount}", soft_wrap=True)
-    console.print(_people_table(people[:most], settings))
+    console.print(_people_table(people[:most], GridSettings.of(settings)))
     if len(people[:most]) < len(people) or len(notes[:most]) < len(notes):
         console.print(f"Only the first {LISTED} are listed: --all lists the rest.")
     total = people_text(len(people))
@@ -48,38 +45,24 @@ def inspect_data(settings: Settings, everyone: bool) -> None:
         console.print(f"  {people_text(count)}: {reason}.{advice}", soft_wrap=True)
 
 
-def _survey(settings: Settings) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """By the workflow's own steps, so that large inputs need no more memory than they do there."""
+def _survey(settings: StudySettings) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """By the workflow's own jobs, so that large inputs need no more memory than they do there."""
     with TemporaryDirectory() as private:
-        plan = Plan(settings.model_copy(update={"results": Path(private)}))
-        if plan.awaited and settings.dataset not in ARCHIVES:
+        folders = {name: Path(private, name) for name in ("results", "work")}
+        plan = Plan(settings.model_copy(update=folders))
+        if plan.demo in plan.awaited:
             raise MobpredError(
                 "The demo's data is made when it runs: mobpred run --study demo --out DIR."
             )
         if plan.awaited:
             fetch(str(settings.dataset))
-        reading = settings.model_dump(include=set(ReadSettings.model_fields))
         for batch in plan.batches:
-            read_batch(
-                plan.stamped(batch),
-                reading,
-                plan.may_skip(batch),
-                plan.shards,
-                plan.folder.store(batch),
-            )
-        notes = load_notes(plan.stores())
-        notes.require_fixes(settings.users)
-        people = [
-            tables["people"]
-            for shard in range(plan.shards)
-            for tables in analyse_people(
-                "people", load_people(plan.stores(shard), shard, True), settings
-            )
-        ]
-    return notes_table(notes, settings.users), pa.concat_tables(people).sort_by("user").to_pandas()
+            plan.reading(batch).run(cores=1)
+        survey = plan.building("survey").make_tables(Path(private), cores=1)
+        return survey["notes"], survey["people"]
 
 
-def _people_table(people: pd.DataFrame, settings: Settings) -> Table:
+def _people_table(people: pd.DataFrame, settings: GridSettings) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for title in (
         "User",

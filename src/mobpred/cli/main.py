@@ -1,7 +1,9 @@
 """The commands. Their work is imported only once they run, which keeps --help instant."""
 
+import os
 import re
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +13,7 @@ import typer
 from typer.core import TyperCommand
 
 from mobpred.cli import options
-from mobpred.errors import MobpredError
+from mobpred.core.errors import MobpredError
 
 app = typer.Typer(
     help="How predictable is this movement?",
@@ -96,23 +98,22 @@ def draw(
 ) -> None:
     """Draw a study's figures again, from its tables alone."""
     with _plain_errors():
-        from mobpred.figures.draw import save_topic
-        from mobpred.figures.support import drawable
-        from mobpred.notebook import load
+        from mobpred.api.study import load
+        from mobpred.figures.draw import drawable, save_figures
 
         study = load(results)
-        for topic in drawable(study):
-            save_topic(topic, study, results / "figures")
+        save_figures(drawable(study), study, results.expanduser(), os.cpu_count() or 1)
         print(f"{len(study.figure_names)} figures are in {results / 'figures'}")
 
 
 @contextmanager
 def _plain_errors() -> Iterator[None]:
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         yield
     except BrokenPipeError:
         raise  # Typer ends quietly when a pager closes
-    except (MobpredError, OSError) as error:
+    except (MobpredError, OSError, MemoryError) as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit("Stopped. The same command will carry on.")

@@ -1,22 +1,18 @@
 """The options that `run` and `inspect` share."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-
-class PackagedStudy(StrEnum):
-    geolife = "geolife"
-    studentlife = "studentlife"
-    demo = "demo"
-
-
 Data = Annotated[Path | None, Argument(help="A file or folder of traces.", show_default=False)]
 Study = Annotated[
-    PackagedStudy | None,
-    Option(help="Start from a packaged study's settings. With no DATA, use that study's data."),
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Start from the settings of a packaged study, such as geolife, studentlife or demo. "
+        "With no DATA, use that study's data.",
+    ),
 ]
 Timezone = Annotated[
     str | None,

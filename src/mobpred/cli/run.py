@@ -5,40 +5,36 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from mobpred.io.download import ARCHIVES, fetch
-from mobpred.pipeline.folder import Folder
+from mobpred.datasets.download import fetch
 from mobpred.pipeline.home import WORKFLOW_HOME
 from mobpred.pipeline.launch import launch, log_of
 from mobpred.pipeline.plan import Plan
-from mobpred.settings import Settings
+from mobpred.results.folder import FINDINGS
+from mobpred.results.settings import StudySettings
 
 
 def run_study(
-    settings: Settings, out: Path, cores: int | None, profile: str | None, more: list[str]
+    settings: StudySettings, out: Path, cores: int | None, profile: str | None, more: list[str]
 ) -> None:
-    folder = Folder(out.expanduser())
-    folder.check(settings.input_paths)
-    if settings.data is None and settings.dataset in ARCHIVES:
-        fetch(settings.dataset)  # here, where its terms and its progress can be seen
-    Plan(settings)  # a missing input is refused before anything is written
+    settings = settings.model_copy(update={"results": out})
+    plan = Plan(settings)  # a missing input is refused before anything is written
+    if plan.downloaded in plan.awaited:
+        fetch(str(settings.dataset))  # here, where its terms and its progress can be seen
     arguments = ["--profile", _profile(profile)] if profile else []
     arguments += ["--cores", str(cores or "all")] if cores or not profile else []
     columns = "Running", BarColumn(), MofNCompleteColumn(), "jobs", TimeElapsedColumn()
-    errors = Console(stderr=True)
+    errors = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     with Progress(
         *columns, console=errors, transient=True, disable=not errors.is_terminal
     ) as progress:
         bar = progress.add_task("", total=None)
         launch(
             settings,
-            folder,
             [*arguments, *more],
-            on_wait=lambda: errors.print(
-                "Another run is using this folder. Waiting for it to end."
-            ),
+            say=errors.print,
             on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
         )
-    _summarise(folder, settings, more)
+    _summarise(plan, more)
 
 
 def _profile(name: str) -> str:
@@ -47,16 +43,18 @@ def _profile(name: str) -> str:
     return next((str(path.absolute()) for path in found), name)
 
 
-def _summarise(folder: Folder, settings: Settings, more: list[str]) -> None:
+def _summarise(plan: Plan, more: list[str]) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
-    log = log_of(folder).read_text(errors="replace")
+    log, folder = log_of(plan.work).read_text(errors="replace"), plan.results.path
     if more and "(Rule: all)" not in log:  # Snakemake was asked for something else, as in a dry run
         console.print(*log.splitlines()[-40:], sep="\n", soft_wrap=True)
-        console.print(f"The whole log is {log_of(folder)}.", soft_wrap=True)
+        console.print(f"The whole log is {log_of(plan.work)}.", soft_wrap=True)
         return
-    if settings.synthetic:
+    if plan.settings.synthetic:
         console.print("SYNTHETIC DATA: these people are invented.\n", style="bold")
-    console.print(folder.findings.read_text("utf-8"), width=min(console.width, 100))
-    console.print(f"Report:  {folder.path / 'report.html'}", soft_wrap=True)
-    console.print(f"Results: {folder.path / 'tables'}, {folder.path / 'figures'}", soft_wrap=True)
-    console.print(f"Private: {folder.work} holds positions; do not share it.", soft_wrap=True)
+    console.print((folder / FINDINGS).read_text("utf-8"), width=min(console.width, 100))
+    console.print(f"Report:  {folder / 'report.html'}", soft_wrap=True)
+    console.print(f"Results: {folder / 'tables'}, {folder / 'figures'}", soft_wrap=True)
+    console.print(
+        f"Private: {plan.work.path} holds working files and logs. Do not share it.", soft_wrap=True
+    )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mobpred.errors import MobpredError
+from mobpred.core.errors import MobpredError
 
 HALVINGS = 50
 ROUNDING_BITS = 1e-12  # a uniform distribution's entropy may exceed log N by this much

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mobpred.core.errors import MobpredError
 from mobpred.entropy.rates import Estimator, entropy_rate
-from mobpred.errors import MobpredError
 from mobpred.symbols.codes import Symbols, encode
 
 HIDDEN_SHARES = np.repeat([0, 0.1, 0.2, 0.3, 0.4], 2)

@@ -5,9 +5,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from mobpred.core.errors import MobpredError
 from mobpred.entropy import _matches
 from mobpred.entropy._sums import prefix_sums
-from mobpred.errors import MobpredError
 from mobpred.symbols.codes import Symbols, encode
 
 Estimator = Literal["smith", "song", "uncorrelated", "random"]

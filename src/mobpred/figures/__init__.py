@@ -1,1 +1,12 @@
-"""Figures, drawn from tables alone."""
+"""Figures, drawn from tables alone. Each module lists its own in `TOPICS`."""
+
+from mobpred.core.registry import modules
+from mobpred.figures.protocol import Topic
+
+ALL_TOPICS: dict[str, Topic] = {
+    name: topic
+    for module in modules(
+        __name__, "estimates", "heatmaps", "bounds", "prediction", "places", "models", "calibration"
+    ).values()
+    for name, topic in module.TOPICS.items()
+}

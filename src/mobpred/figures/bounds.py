@@ -1,27 +1,33 @@
 """What the bounds rest on."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 
 from mobpred.entropy.fano import fano_bound
 from mobpred.entropy.rates import shannon_bits
-from mobpred.figures.heatmaps import DIFFERENCE, SMITH, SONG, side_by_side
+from mobpred.figures.heatmaps import DIFFERENCE, SMITH, SONG, draw_maps, no_bounds, side_by_side
+from mobpred.figures.protocol import Topic
 from mobpred.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, panels, thinned
-from mobpred.study.results import Results, resolution_text
+from mobpred.summaries.tables import Tables, resolution_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_CURVES = 200
 
 
-def heatmaps_intervals(results: Results) -> Figure:
+def heatmaps_intervals(results: Tables) -> Figure:
     return side_by_side(results, "heatmaps", [SONG, SMITH, DIFFERENCE], with_intervals=True)
 
 
-def heatmaps_fixed(results: Results) -> Figure:
+def heatmaps_fixed(results: Tables) -> Figure:
     return side_by_side(results, "heatmaps_fixed", [SONG, SMITH, DIFFERENCE])
 
 
-def distributions(_: Results) -> Figure:
+def distributions(_: Tables) -> Figure:
     true = np.array([0, 0, 0.06, 0.22, 0.45, 0.15, 0.09, 0, 0.03, 0, 0, 0])
     is_top, is_reachable, top = true == true.max(), true > 0, true.max()
     shown = {
@@ -41,7 +47,7 @@ def distributions(_: Results) -> Figure:
     return figure
 
 
-def bound_by_states(_: Results) -> Figure:
+def bound_by_states(_: Tables) -> Figure:
     figure, (axes,) = panels(1, width=5, height=3.2)
     states = np.unique(np.geomspace(2, 10_000, 300).astype(int))
     for bits, colour in zip([1, 2, 3, 4, 5], [BLUE, SKY, GREEN, ORANGE, PINK], strict=True):
@@ -54,7 +60,7 @@ def bound_by_states(_: Results) -> Figure:
     return figure
 
 
-def reachable(results: Results) -> Figure:
+def reachable(results: Tables) -> Figure:
     bounds, sampling = results["bounds"], results.settings.samplings[0]
     is_shown = (bounds["sampling"] == sampling) & (bounds["reachable"] > 0)
     rows = thinned(bounds.loc[is_shown, ["order", "distinct", "reachable"]])
@@ -79,7 +85,9 @@ def reachable(results: Results) -> Figure:
     return figure
 
 
-def convergence(results: Results) -> Figure:
+def convergence(results: Tables) -> Figure:
+    from matplotlib.collections import LineCollection
+
     curves = results["convergence"]
     people = curves.drop_duplicates("user")
     figure, axes = panels(2, width=4, height=3.2, share_y=True)
@@ -97,3 +105,45 @@ def convergence(results: Results) -> Figure:
     axes[0].set_ylabel("Entropy estimate, smith (bits)")
     figure.supxlabel(resolution_text(people), size=7.5, color=GREY)
     return figure
+
+
+def samplings(results: Tables) -> Figure:
+    cells = results["heatmaps"]
+    drawn = [
+        (cells[cells["sampling"] == name], SMITH._replace(title=f"{SMITH.title}: {name}"))
+        for name in results.settings.samplings
+    ]
+    return draw_maps(drawn, "Entropy estimator: smith.", False)
+
+
+TOPICS = {
+    "bounds": Topic(
+        "How far the bounds hold",
+        ("heatmaps", "bound_song"),
+        {
+            heatmaps_intervals: "95% bootstrap intervals over people for the mean bounds.",
+            heatmaps_fixed: "The mean bounds over one fixed set of people, so that those who drop "
+            "out cannot shape the trend.",
+            convergence: "Each person's entropy estimate as their data accumulates.",
+            reachable: "Distinct locations against the most that follow any one location "
+            "(Smith et al., Fig. 3).",
+            distributions: "An invented next-step distribution, and the flatter ones that each "
+            "bound puts in its place (Smith et al., Fig. 1).",
+            bound_by_states: "At a fixed entropy, Fano's bound rises with the number of states "
+            "(Smith et al., Fig. 2).",
+        },
+        why_empty=no_bounds,
+        illustrations=("distributions", "bound_by_states"),
+    ),
+    "samplings": Topic(
+        "Bounds by sampling",
+        ("heatmaps", "bound_song"),
+        {
+            samplings: "The refined bound under each way of sampling the same fixes.",
+        },
+        why_empty=no_bounds,
+        ruled_out=lambda settings: (
+            None if settings.samplings[1:] else "the setting `samplings` has only one"
+        ),
+    ),
+}

@@ -1,11 +1,18 @@
 """Error against length, on sources whose truth is known."""
 
-import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from mobpred.figures.protocol import Topic
 from mobpred.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, panels
-from mobpred.study.results import Results
+from mobpred.summaries.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 ACCURACIES = {
     "bound_song": "Original bound",
@@ -24,7 +31,7 @@ ENTROPIES = {
 LINES = [(PINK, "v"), (ORANGE, "s"), (RED, "^"), (GREEN, "x"), (BLUE, "o")]
 
 
-def calibration(results: Results) -> Figure:
+def calibration(results: Tables) -> Figure:
     rows = results["calibration"].query("suite == 'standard'")
     main, chains = (rows[rows["sources"] == name] for name in ("first five kinds", "chains"))
     figure, (bias, rmse, entropy) = panels(3, width=3.6, height=4)
@@ -41,7 +48,7 @@ def calibration(results: Results) -> Figure:
     return figure
 
 
-def calibration_sources(results: Results) -> Figure:
+def calibration_sources(results: Tables) -> Figure:
     rows = results["calibration"].query("method == 'best_accuracy'")
     suites = list(rows["suite"].unique())
     figure, axes = panels(len(suites), 2, width=3.4, height=2.6)
@@ -67,3 +74,16 @@ def _line(
     rows = rows.sort_values("length")
     axes.plot(rows["length"], scale * rows[column], color=colour, marker=marker, ms=4, label=label)
     axes.set(xscale="log", xlabel="Sequence length")
+
+
+TOPICS = {
+    "calibration": Topic(
+        "Calibration",
+        ("calibration", "rmse"),
+        {
+            calibration: "Error against length, on sources whose truth is known.",
+            calibration_sources: "The direct estimate's error and coverage, by kind of source.",
+        },
+        is_calibration=True,
+    ),
+}

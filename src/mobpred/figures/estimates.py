@@ -1,15 +1,22 @@
 """The direct estimate, and people's habits."""
 
-import numpy as np
-from matplotlib.figure import Figure
+from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mobpred.figures.protocol import Topic
 from mobpred.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, histogram, panels, thinned
-from mobpred.study.results import Results, resolution_text
+from mobpred.summaries.tables import Tables, resolution_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_PEOPLE = 60
 
 
-def direct_estimates(results: Results) -> Figure:
+def direct_estimates(results: Tables) -> Figure:
     everyone = results["estimates"].sort_values("estimate", kind="stable")
     rows = thinned(everyone, MAX_PEOPLE)
     figure, (axes,) = panels(1, width=8, height=3.8)
@@ -29,7 +36,7 @@ def direct_estimates(results: Results) -> Figure:
     return figure
 
 
-def habits(results: Results) -> Figure:
+def habits(results: Tables) -> Figure:
     rows = results["habits"]
     figure, (*shares, entropy) = panels(4, width=2.6)
     for panel, column, label in [
@@ -44,3 +51,18 @@ def habits(results: Results) -> Figure:
     entropy.set(title="Entropy, song (bits)", xlabel="As observed", ylabel="Corrected for gaps")
     figure.supxlabel(resolution_text(rows), size=7.5, color=GREY)
     return figure
+
+
+TOPICS = {
+    "estimates": Topic(
+        "How predictable",
+        ("estimates", "estimate"),
+        {
+            direct_estimates: "Each person's estimated best accuracy, with its 90% interval, between "
+            "what a real predictor achieved and the two Fano bounds.",
+            habits: "How often people stay and return, and the entropy before and after the"
+            " correction for missing data.",
+        },
+        why_empty=lambda _: "nobody has 20 samples",
+    ),
+}

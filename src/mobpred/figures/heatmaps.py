@@ -1,16 +1,20 @@
 """Maps of a value by cell size and time step."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
+from mobpred.figures.protocol import Topic
 from mobpred.figures.style import GREY, panels, say
-from mobpred.study.results import Results
+from mobpred.summaries.tables import Tables
 from mobpred.symbols.cells import healpix_area_text, is_walkable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class Map(NamedTuple):
@@ -24,23 +28,23 @@ SMITH = Map("bound_smith", "Refined bound, $N_r$ (%)", "smith")
 DIFFERENCE = Map("difference", "Difference (points)", "difference")
 
 
-def heatmaps(results: Results) -> Figure:
+def heatmaps(results: Tables) -> Figure:
     return side_by_side(results, "heatmaps", [SONG, SMITH, DIFFERENCE])
 
 
-def heatmap_song(results: Results) -> Figure:
+def heatmap_song(results: Tables) -> Figure:
     return side_by_side(results, "heatmaps", [SONG])
 
 
-def heatmap_smith(results: Results) -> Figure:
+def heatmap_smith(results: Tables) -> Figure:
     return side_by_side(results, "heatmaps", [SMITH])
 
 
-def heatmap_difference(results: Results) -> Figure:
+def heatmap_difference(results: Tables) -> Figure:
     return side_by_side(results, "heatmaps", [DIFFERENCE])
 
 
-def heatmaps_achieved(results: Results) -> Figure:
+def heatmaps_achieved(results: Tables) -> Figure:
     maps = [
         SMITH,
         Map("best", "Achieved by the best model (%)"),
@@ -49,27 +53,18 @@ def heatmaps_achieved(results: Results) -> Figure:
     return side_by_side(results, "heatmaps_achieved", maps)
 
 
-def samplings(results: Results) -> Figure:
-    cells = results["heatmaps"]
-    drawn = [
-        (cells[cells["sampling"] == name], SMITH._replace(title=f"{SMITH.title}: {name}"))
-        for name in results.settings.samplings
-    ]
-    return _figure(drawn, "Entropy estimator: smith.", False)
-
-
 def side_by_side(
-    results: Results, table: str, maps: list[Map], with_intervals: bool = False
+    results: Tables, table: str, maps: list[Map], with_intervals: bool = False
 ) -> Figure:
     """Maps of the study's first sampling."""
     sampling, cells = results.settings.samplings[0], results[table]
     note = f"Sampling: {sampling}. Entropy estimator: smith."
-    return _figure(
+    return draw_maps(
         [(cells[cells["sampling"] == sampling], each) for each in maps], note, with_intervals
     )
 
 
-def _figure(drawn: list[tuple[pd.DataFrame, Map]], note: str, with_intervals: bool) -> Figure:
+def draw_maps(drawn: list[tuple[pd.DataFrame, Map]], note: str, with_intervals: bool) -> Figure:
     cells = drawn[0][0]
     rows, columns = cells["order"].nunique(dropna=False), cells["minutes"].nunique()
     figure, axes = panels(len(drawn), width=0.9 + 0.53 * columns, height=1 + 0.4 * max(rows, 2))
@@ -86,6 +81,8 @@ def _figure(drawn: list[tuple[pd.DataFrame, Map]], note: str, with_intervals: bo
 
 
 def _draw_map(axes: Axes, cells: pd.DataFrame, shown: Map, with_intervals: bool) -> None:
+    from matplotlib.patches import Rectangle
+
     has_sizes = cells["order"].notna().all()
     cells = cells.assign(order=cells["order"].fillna(0))
     orders, steps = sorted(set(cells["order"]), reverse=True), sorted(set(cells["minutes"]))
@@ -123,3 +120,41 @@ def _draw_map(axes: Axes, cells: pd.DataFrame, shown: Map, with_intervals: bool)
     axes.set_ylabel("Cell area (HEALPix order)" if has_sizes else "Locations")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
+
+
+def no_bounds(_: Tables) -> str:
+    return "nobody has bounds: the data is too short, or sparser than every time step"
+
+
+TOPICS = {
+    "heatmaps": Topic(
+        "Bounds by resolution",
+        ("heatmaps", "bound_song"),
+        {
+            heatmaps: "Mean bounds by cell size and time step (Smith et al., Fig. 4). "
+            "Brackets count the people who remain where some have no solution, and "
+            "hatching marks under half. Below the line, a walker crosses a cell in "
+            "one step.",
+        },
+        why_empty=no_bounds,
+    ),
+    "single_heatmaps": Topic(
+        "",
+        ("heatmaps", "bound_song"),
+        {
+            heatmap_song: "",
+            heatmap_smith: "",
+            heatmap_difference: "",
+        },
+        why_empty=no_bounds,
+    ),
+    "achieved": Topic(
+        "Bounds against achieved accuracy",
+        ("heatmaps_achieved", "best"),
+        {
+            heatmaps_achieved: "The refined bound, beside what two online predictors really achieved "
+            "on the same sequences of the same people.",
+        },
+        why_empty=lambda _: "nobody has bounds to hold the predictors against",
+    ),
+}

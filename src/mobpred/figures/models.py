@@ -1,28 +1,35 @@
 """All the models, side by side."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.figure import Figure
 
 from mobpred.figures import style
-from mobpred.study.results import Results
+from mobpred.figures.protocol import Topic
+from mobpred.summaries.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 COHORTS = {"everyone": "Everyone", "most streams": "People with the most streams"}
 
 
-def next_place_models(results: Results) -> Figure:
+def next_place_models(results: Tables) -> Figure:
     return _ranking(results, "next_place", "Mean next-place accuracy")
 
 
-def exploration_models(results: Results) -> Figure:
+def exploration_models(results: Tables) -> Figure:
     return _ranking(results, "exploration", "Mean exploration F1")
 
 
-def exploration_scores(results: Results) -> Figure:
+def exploration_scores(results: Tables) -> Figure:
     scores = results.scores("exploration").filter(["random", "location+weekhour", "all", "best"])
     return style.histograms(scores, "Exploration F1")
 
 
-def _ranking(results: Results, task: str, label: str) -> Figure:
+def _ranking(results: Tables, task: str, label: str) -> Figure:
     rows = results["models"]
     rows = rows[rows["task"] == task].astype({"model": "str"}).sort_values("score", kind="stable")
     cohorts = {
@@ -42,3 +49,17 @@ def _ranking(results: Results, task: str, label: str) -> Figure:
         panel.set(title=f"{title} (n = {own['users'].max():,})", xlabel=label, xlim=(0, top))
         panel.margins(y=0.01)
     return figure
+
+
+TOPICS = {
+    "models": Topic(
+        "Models and context",
+        ("exploration", "f1"),
+        {
+            next_place_models: "Mean next-place accuracy by model, with 95% intervals (Cuttone et al.,"
+            " Fig. 5 C). Each panel compares its models on the same people.",
+            exploration_models: "Mean F1 for whether the next place is new (Fig. 6 E).",
+            exploration_scores: "Each person's F1 for whether the next place is new.",
+        },
+    ),
+}

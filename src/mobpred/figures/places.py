@@ -1,13 +1,19 @@
 """People's places, and what they do to accuracy."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from mobpred.figures import style
-from mobpred.study.results import Results, correlation
+from mobpred.figures.protocol import Topic, for_want_of_stops
+from mobpred.summaries.tables import Tables, correlation
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 BY_RADIUS = {
     "places": "Places",
@@ -19,7 +25,7 @@ BY_RADIUS = {
 }
 
 
-def exploring(results: Results) -> Figure:
+def exploring(results: Tables) -> Figure:
     places = results["places"]
     figure, (once, rate, weekly, total) = style.panels(2, 2, width=3.6)
     style.histogram(once, places["visited_once"], "(A) Places visited once", "Share of places")
@@ -36,11 +42,11 @@ def exploring(results: Results) -> Figure:
             continue
         _mean_and_quartiles(panel, values)
         panel.set(title=title, xlabel="Week", ylabel="Mean and quartiles", ylim=(0, None))
-        panel.xaxis.set_major_locator(MaxNLocator(integer=True))
+        panel.locator_params("x", integer=True)
     return figure
 
 
-def accuracy_factors(results: Results) -> Figure:
+def accuracy_factors(results: Tables) -> Figure:
     scores = results.scores("next_place")
     model = "location+weekhour" if "location+weekhour" in scores else "markov"
     rows = results["places"].join(scores.reindex(columns=[model]), on="user")
@@ -53,7 +59,7 @@ def accuracy_factors(results: Results) -> Figure:
     return figure
 
 
-def radii(results: Results) -> Figure:
+def radii(results: Tables) -> Figure:
     figure, axes = style.panels(3, 2, height=2.3)
     for panel, (column, title) in zip(axes, BY_RADIUS.items(), strict=True):
         values = results["radii"].pivot(index="user", columns="place_m", values=column)
@@ -74,3 +80,24 @@ def _mean_and_quartiles(axes: Axes, values: pd.DataFrame) -> None:
     low, high = values.quantile(0.25), values.quantile(0.75)
     axes.fill_between(values.columns, low, high, color=style.SKY, alpha=0.35, linewidth=0)
     axes.plot(values.mean(), marker="o", ms=3, color=style.BLUE)
+
+
+TOPICS = {
+    "places": Topic(
+        "Places and exploration",
+        ("places", "visited_once"),
+        {
+            exploring: "How people explore (Cuttone et al., Fig. 6 A to D). Weekly means run "
+            "for as long as half of the people last.",
+            accuracy_factors: "Next-place accuracy against each person's places, stops and days.",
+        },
+    ),
+    "radii": Topic(
+        "Other sizes of place",
+        ("radii", "visited_once"),
+        {
+            radii: "The main results at other DBSCAN radii: means and quartiles over people.",
+        },
+        why_empty=for_want_of_stops("location ids have no radius, or nobody has a stop"),
+    ),
+}

@@ -1,40 +1,48 @@
 """Bounds and online accuracy on the next cell and the next place."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.figure import Figure
 
 from mobpred.figures import style
-from mobpred.study.results import Results, correlation
+from mobpred.figures.protocol import Topic
+from mobpred.predictors import ALL_PREDICTORS
+from mobpred.summaries.tables import Tables, correlation
 
-TASKS = {"next_cell": "Next cell", "next_place": "Next place"}
-MAIN_MODELS = ["toploc", "markov", "stationary", "best"]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+TASK_TITLES = {"next_cell": "Next cell", "next_place": "Next place"}
+MAIN_MODELS = [name for name, predictor in ALL_PREDICTORS.items() if not predictor.features]
 
 
-def task_bounds(results: Results) -> Figure:
+def task_bounds(results: Tables) -> Figure:
     bounds = results["task_bounds"].astype({"task": "str"})
     by_task = bounds.pivot(index="user", columns="task", values="bound_song")
-    return style.histograms(by_task.rename(columns=TASKS), "Bound (song estimator, N)")
+    return style.histograms(by_task.rename(columns=TASK_TITLES), "Bound (song estimator, N)")
 
 
-def next_cell(results: Results) -> Figure:
+def next_cell(results: Tables) -> Figure:
     return style.histograms(results.scores("next_cell").filter(MAIN_MODELS), "Next-cell accuracy")
 
 
-def next_place(results: Results) -> Figure:
+def next_place(results: Tables) -> Figure:
     return style.histograms(results.scores("next_place").filter(MAIN_MODELS), "Next-place accuracy")
 
 
-def cell_size(results: Results) -> Figure:
+def cell_size(results: Tables) -> Figure:
     scores = results.sweep("cell_m")
     titles = "Location ids" if scores.columns.hasnans else "{:,.0f} m cells"
     return style.histograms(scores, "Markov accuracy", titles)
 
 
-def bin_width(results: Results) -> Figure:
+def bin_width(results: Tables) -> Figure:
     return style.histograms(results.sweep("minutes"), "Markov accuracy", "{}-minute bins")
 
 
-def markov_stationary(results: Results) -> Figure:
+def markov_stationary(results: Tables) -> Figure:
     scores = results.scores("next_cell")
     figure, (axes,) = style.panels(1, height=3.6)
     dots = style.thinned(scores)
@@ -48,10 +56,10 @@ def markov_stationary(results: Results) -> Figure:
     return figure
 
 
-def training_size(results: Results) -> Figure:
+def training_size(results: Tables) -> Figure:
     learning = results["learning"]
     figure, axes = style.panels(2, width=3.8, height=3, share_y=True)
-    for panel, (task, title) in zip(axes, TASKS.items(), strict=True):
+    for panel, (task, title) in zip(axes, TASK_TITLES.items(), strict=True):
         by_model = learning[learning["task"] == task].astype({"model": "str"}).groupby("model")
         for marker, (model, rows) in zip("os^D", by_model, strict=False):
             curves = style.while_half_last(
@@ -65,3 +73,21 @@ def training_size(results: Results) -> Figure:
             panel.legend(ncols=2)
     axes[0].set_ylabel("Mean accuracy")
     return figure
+
+
+TOPICS = {
+    "prediction": Topic(
+        "Next cell and next place",
+        ("accuracy", "accuracy"),
+        {
+            task_bounds: "Bounds on the next cell and the next place (Cuttone et al., Fig. 1).",
+            next_cell: "Online accuracy on the cell in the next time bin (Fig. 2).",
+            next_place: "Online accuracy on the next place (Fig. 5 A and B).",
+            cell_size: "Markov accuracy by cell size (Fig. 3).",
+            bin_width: "Markov accuracy by the width of the time bins (Fig. 4).",
+            markov_stationary: "Markov accuracy against that of always predicting no move.",
+            training_size: "Mean accuracy so far, against the number of predictions made, for as "
+            "long as half of the people last.",
+        },
+    ),
+}

@@ -1,12 +1,15 @@
 """The look that all figures share."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 BLUE, ORANGE, GREEN, RED, SKY, PINK = (
@@ -36,6 +39,8 @@ def panels(
     columns: int, rows: int = 1, width: float = 3.0, height: float = 2.7, share_y: bool = False
 ) -> tuple[Figure, list[Axes]]:
     """A figure and its axes. Width and height are each panel's, in inches."""
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(max(4.6, columns * width), rows * height + 0.3), layout="constrained")
     return figure, list(figure.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
 
@@ -46,7 +51,7 @@ def histogram(axes: Axes, shares: pd.Series, title: str, label: str, colour: str
     bins = 20 if len(shares) < 200 else 50
     axes.stairs(*np.histogram(shares, bins, (0, 1)), fill=True, color=colour)
     axes.set(title=title, xlabel=label, ylabel="People", xlim=(0, 1))
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.locator_params("y", nbins=5, integer=True)
     if len(shares):
         axes.axvline(shares.mean(), color="black", linewidth=1, linestyle="--")
         axes.set_title(f"{title}\nmean {shares.mean():.3f}, n = {len(shares):,}")

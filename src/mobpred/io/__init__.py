@@ -1,1 +1,1 @@
-"""Files in and out: traces and events become Arrow tables; result tables become CSV."""
+"""Reading: find the files, read each with its format's reader, screen the rows, and make people."""

@@ -1,51 +1,19 @@
-"""Rows in order of person and time, and one person's rows as arrays."""
+"""Puts rows in order of person and time, and splits them into people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mobpred.errors import MobpredError
-from mobpred.io.schema import EVENT_KINDS, EVENT_STREAMS, LABEL, MIXED_KINDS
-from mobpred.io.values import as_numpy, label_array, label_numbers
-
-
-class Events(NamedTuple):
-    """One person's calls, SMS and Bluetooth sightings, in time order."""
-
-    time_us: np.ndarray = np.empty(0, np.int64)
-    kind: np.ndarray = np.empty(0, np.int32)  # an index into EVENT_KINDS
-    peer: np.ndarray = np.empty(0, np.int32)
-
-    @property
-    def streams(self) -> list[str]:
-        """Those of "bluetooth", "calls" and "sms" that have any event."""
-        return sorted({EVENT_STREAMS[kind] for kind in np.flatnonzero(np.bincount(self.kind))})
-
-
-@dataclass(frozen=True)
-class Person:
-    """One person's fixes, in time order: `lat` and `lon`, or else `location` codes."""
-
-    user: str
-    time_us: np.ndarray
-    lat: np.ndarray = field(default_factory=lambda: np.empty(0))
-    lon: np.ndarray = field(default_factory=lambda: np.empty(0))
-    location: np.ndarray | None = None
-    trajectory: np.ndarray | None = None
-    events: Events = field(default_factory=Events)
-
-    def take(self, rows: np.ndarray | slice) -> "Person":
-        """The same person with only those fixes, as one trajectory."""
-        time = self.time_us[rows]
-        if self.location is not None:
-            return Person(self.user, time, location=self.location[rows], events=self.events)
-        return Person(self.user, time, self.lat[rows], self.lon[rows], events=self.events)
+from mobpred.core.errors import MobpredError
+from mobpred.core.notes import MIXED_KINDS
+from mobpred.core.person import EVENT_KINDS, Events, Person
+from mobpred.core.rows import LABEL, is_events
+from mobpred.io.values.arrays import as_numpy
+from mobpred.io.values.labels import label_array, label_numbers
 
 
 def joined(tables: list[pa.Table]) -> pa.Table:
@@ -81,6 +49,20 @@ def person_starts(table: pa.Table) -> np.ndarray:
     """The first row of each run of one user."""
     person = _codes(table, "user")
     return np.append(0, np.flatnonzero(person[1:] != person[:-1]) + 1)[: len(table)]
+
+
+def people_in(tables: Iterable[pa.Table]) -> list[Person]:
+    """Everyone in any tables of fixes and events, in order of their ids."""
+    fixes, events = apart(tables)
+    return (
+        list(split_people(by_person(fixes), by_person(events) if events else None)) if fixes else []
+    )
+
+
+def apart(tables: Iterable[pa.Table]) -> tuple[list[pa.Table], list[pa.Table]]:
+    """Those of fixes, and those of events."""
+    found = [table for table in tables if len(table)]
+    return [each for each in found if not is_events(each)], list(filter(is_events, found))
 
 
 def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Person]:

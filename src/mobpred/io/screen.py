@@ -3,9 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
-from mobpred.errors import MobpredError, NotATraceError
-from mobpred.io.schema import DAY_US, EVENT_KINDS, LOCATION_IDS, POSITIONS, TIME, Notes
-from mobpred.io.values import as_numpy
+from mobpred.core.errors import MobpredError, NotATraceError
+from mobpred.core.notes import LOCATION_IDS, POSITIONS, Notes
+from mobpred.core.person import EVENT_KINDS
+from mobpred.core.rows import TIME
+from mobpred.core.units import DAY_US
+from mobpred.io.values.arrays import as_numpy
 
 EARLIEST_US = -70 * 365 * DAY_US  # about 1900
 LATEST_US = 230 * 365 * DAY_US  # about 2200

@@ -1,23 +1,51 @@
 """A text file, gzipped or not, as blocks of UTF-8."""
 
 import gzip
+import io
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
+from mobpred.core.errors import MobpredError
+
 BLOCK_BYTES = 4 << 20
+MAX_DECODED_BYTES = 8 << 30
 
 
-def utf8_blocks(path: str, block_bytes: int = BLOCK_BYTES) -> Iterator[bytes]:
-    encoding = "utf-8"
-    with gzip.open(path) if path.lower().endswith(".gz") else Path(path).open("rb") as stream:
-        while block := stream.read(block_bytes):
-            if encoding == "utf-8" and block.isascii():
-                yield block
-                continue
-            from bs4.dammit import UnicodeDammit
+@dataclass
+class Text:
+    """ASCII needs no decoding, so it is streamed. All that follows it is decoded in one call."""
 
-            while block[-1] > 127 and (more := stream.read(2)):  # end on a whole character
-                block += more
-            text = UnicodeDammit(block, user_encodings=[encoding, "windows-1252"])
-            encoding = text.original_encoding or encoding
-            yield (text.unicode_markup or "").encode()
+    path: str
+    decoded: bytes | None = None
+
+    def blocks(self) -> Iterator[bytes]:
+        with open_bytes(self.path) as stream:
+            blocks = iter(partial(stream.read, BLOCK_BYTES), b"")
+            for block in blocks:
+                if block.isascii():
+                    yield block
+                    continue
+                self.decoded = self.decoded or _decode(chain([block], blocks))
+                for start in range(0, len(self.decoded), BLOCK_BYTES):
+                    yield self.decoded[start : start + BLOCK_BYTES]
+                return
+
+
+def open_bytes(path: str) -> io.BufferedIOBase:
+    return gzip.open(path) if path.lower().endswith(".gz") else Path(path).open("rb")
+
+
+def _decode(blocks: Iterator[bytes]) -> bytes:
+    from bs4.dammit import UnicodeDammit
+
+    content = b"".join(islice(blocks, MAX_DECODED_BYTES // BLOCK_BYTES))
+    if next(blocks, None):
+        raise MobpredError(
+            f"text that is not plain ASCII may have at most {MAX_DECODED_BYTES >> 30} GiB a file. "
+            "Split it, or save it as Parquet."
+        )
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    return (text.unicode_markup or "").encode()

@@ -1,1 +1,1 @@
-"""What the Snakemake workflow needs: its plan, its jobs and a way to launch it."""
+"""Running a study: in one process, or as the plan and the jobs of the Snakemake workflow."""

@@ -1,92 +1,111 @@
-"""Runs the packaged workflow in a results folder, one run at a time."""
+"""Runs the packaged workflow for `mobpred run`, one run at a time."""
 
+import fcntl
+import multiprocessing
+import os
 import re
 import shutil
-import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from mobpred.errors import MobpredError
-from mobpred.io.atomic import write_text
-from mobpred.pipeline.folder import Folder
+from mobpred.core.atomic import write_text
+from mobpred.core.errors import MobpredError
+from mobpred.pipeline.failure import CAUSE_MARK
 from mobpred.pipeline.home import WORKFLOW_HOME
-from mobpred.pipeline.job import CAUSE_MARK
-from mobpred.settings import Settings
+from mobpred.pipeline.jobs import known_files
+from mobpred.pipeline.work import WorkFolder
+from mobpred.results.folder import OWN_NAMES, ResultsFolder
+from mobpred.results.settings import StudySettings
 
 PROGRESS = re.compile(r"^(\d+) of (\d+) steps", re.MULTILINE)
 POLL_SECONDS = 0.1
 FULL_DISK_BYTES = 20 << 20
+LINK = "results"
 
 
 def launch(
-    settings: Settings,
-    folder: Folder,
+    settings: StudySettings,
     arguments: list[str],
-    on_wait: Callable[[], None],
+    say: Callable[[str], None],
     on_progress: Callable[[int, int], None],
 ) -> None:
     """Run Snakemake with `arguments`. The same call carries on after any interruption."""
-    folder.check(settings.input_paths)
-    folder.claim()
-    with _exclusive(folder.marker, on_wait) as lock:
-        # Snakemake runs inside the folder, so no path of the user's becomes part of a rule.
-        inside = settings.anchored().model_copy(update={"results": Path()})
-        write_text(folder.work / "settings.json", inside.model_dump_json(indent=1))
-        for stale in folder.logs.glob("*.log"):
+    results, work = ResultsFolder(settings.results_folder), WorkFolder(settings.work_folder)
+    work.claim()
+    results.claim(partial(known_files, results.path))
+    with _exclusive(results.marker, say), _exclusive(work.marker, say):
+        # Snakemake runs in the working folder, and reaches the results through a link, so that no
+        # path of the user's becomes part of a rule.
+        (work.path / LINK).unlink(missing_ok=True)
+        (work.path / LINK).symlink_to(results.path.resolve())
+        inside = settings.anchored().model_copy(update={"results": Path(LINK), "work": Path()})
+        write_text(work.path / "settings.json", inside.model_dump_json(indent=1))
+        for stale in work.logs.glob("*.log"):
             stale.unlink()
-        command: list[str | Path] = [
-            *(sys.executable, "-P", "-m", "snakemake"),
-            *("--snakefile", WORKFLOW_HOME / "Snakefile"),
-            *("--configfile", "work/settings.json"),
-            *("--workflow-profile", WORKFLOW_HOME / "profiles" / "default"),
+        command = [
+            *("--snakefile", str(WORKFLOW_HOME / "Snakefile")),
+            *("--configfile", "settings.json"),
+            *("--workflow-profile", str(WORKFLOW_HOME / "profiles" / "default")),
             "--nolock",  # its lock outlives a kill, and ours does not
-            *arguments,
+            *(
+                f"{LINK}/{word}" if word.split("/")[0] in OWN_NAMES and "." in word else word
+                for word in arguments
+            ),
         ]
-        with (
-            log_of(folder).open("wb") as log,
-            log_of(folder).open(errors="replace") as written,
-            # Snakemake inherits the lock, which so holds even if only this process is killed.
-            subprocess.Popen(
-                command, cwd=folder.path, stdout=log, stderr=log, pass_fds=[lock]
-            ) as snakemake,
-        ):
-            while snakemake.poll() is None:
-                time.sleep(POLL_SECONDS)
+        log_of(work).touch()
+        # A fork has mobpred imported already. It also inherits the locks, which so hold even if
+        # only this process is killed.
+        snakemake = multiprocessing.get_context("fork").Process(
+            target=_snakemake, args=(command, work)
+        )
+        snakemake.start()
+        with log_of(work).open(errors="replace") as written:
+            while snakemake.is_alive():
+                snakemake.join(POLL_SECONDS)
                 for done, total in PROGRESS.findall(written.read())[-1:]:
                     on_progress(int(done), int(total))
-        if snakemake.returncode:
-            raise MobpredError(_cause(folder))
+        if snakemake.exitcode:
+            raise MobpredError(_cause(work))
 
 
-def log_of(folder: Folder) -> Path:
-    return folder.logs / "snakemake.log"
+def log_of(work: WorkFolder) -> Path:
+    return work.logs / "snakemake.log"
+
+
+def _snakemake(command: list[str], work: WorkFolder) -> None:
+    with log_of(work).open("wb") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    sys.stdout, sys.stderr, sys.argv = sys.__stdout__, sys.__stderr__, ["snakemake", *command]
+    os.chdir(work.path)
+    from snakemake.cli import main
+
+    main(command)
 
 
 @contextmanager
-def _exclusive(path: Path, on_wait: Callable[[], None]) -> Iterator[int]:
+def _exclusive(path: Path, say: Callable[[str], None]) -> Iterator[None]:
     """A lock that the system frees when its holders end, however they end."""
-    import fcntl
-
     with path.open("a") as stream:
         try:
             fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            on_wait()
+            say("Another run is using this folder. Waiting for it to end.")
             fcntl.flock(stream, fcntl.LOCK_EX)
-        yield stream.fileno()
+        except OSError:  # Lustre and some NFS mounts have no locks
+            say(f"{path.parent} cannot be locked, so start no other run on it until this one ends.")
+        yield
 
 
-def _cause(folder: Folder) -> str:
-    log = log_of(folder)
-    if shutil.disk_usage(folder.path).free < FULL_DISK_BYTES:
-        return f"The disk of {folder.path} is full. Make room, and the same command will carry on."
+def _cause(work: WorkFolder) -> str:
+    log = log_of(work)
+    if shutil.disk_usage(work.path).free < FULL_DISK_BYTES:
+        return f"The disk of {work.path} is full. Make room, and the same command will carry on."
     texts = (
-        path.read_text(errors="replace")
-        for path in sorted(folder.logs.glob("*.log"))
-        if path != log
+        path.read_text(errors="replace") for path in sorted(work.logs.glob("*.log")) if path != log
     )
     if causes := [text.partition(CAUSE_MARK)[2].strip() for text in texts if CAUSE_MARK in text]:
         return "\n".join(dict.fromkeys(causes))

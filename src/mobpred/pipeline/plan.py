@@ -1,90 +1,220 @@
-"""The plan of a study: its files, shards and tables. Quick, as Snakemake makes it at every start."""
+"""The plan of a study: each job, and the files that it reads and makes.
 
+A working file's name holds the fingerprint of all that it depends on: input files, settings and
+code. So a file that exists is current, whatever Snakemake remembers.
+"""
+
+from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, partial
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-from mobpred.errors import MobpredError
-from mobpred.figures.catalogue import TOPICS
-from mobpred.io.download import ARCHIVES, kept_at
-from mobpred.io.files import describe_file, find_event_files, find_inputs
-from mobpred.pipeline.batching import Stamped, make_batches, shard_count, stamp
-from mobpred.pipeline.folder import Folder
-from mobpred.pipeline.home import packaged_study
-from mobpred.settings import Settings
-from mobpred.study.analyses import sources_of_tables
-from mobpred.study.summaries import sources_of_summaries
+from mobpred.analyses import ALWAYS, ANALYSES
+from mobpred.core.errors import MobpredError
+from mobpred.core.settings import ReadSettings
+from mobpred.datasets import dataset_named
+from mobpred.datasets.download import archive_of, kept_at
+from mobpred.evaluation.calibration import CALIBRATION_RUNS
+from mobpred.io.finding import find_event_files, find_inputs, recognise_files
+from mobpred.pipeline import jobs
+from mobpred.pipeline.completion import derived_tables, per_person_sources
+from mobpred.pipeline.fingerprints import code_up_to, fingerprint
+from mobpred.pipeline.sharding import Stamped, million_fixes, shard_count, share_out, stamp
+from mobpred.pipeline.stores import shard_of
+from mobpred.pipeline.work import WorkFolder, check_folders
+from mobpred.results.folder import ResultsFolder
+from mobpred.results.settings import Settings, StudySettings
+from mobpred.summaries import ALL_SUMMARIES
+from mobpred.summaries.inputs import RECORDS
 
 # For a cluster's scheduler: several times what docs/performance.md measures.
-READING_MINUTES_PER_MILLION_FIXES = 0.5
-MINUTES_PER_MILLION_FIXES = {"estimates": 10, "regression": 30, "best": 5}
-BASE_MB, MB_PER_MILLION_FIXES = 800, 200
+BASE_MINUTES, READING_MINUTES_PER_MILLION_FIXES = 10, 0.5
+BASE_MB, MB_PER_MILLION_FIXES, MB_PER_MB_READ = 800, 200, 5
 DEMO_BYTES_PER_DAY = 288 * 12
-ARCHIVE_BYTES = 300_000_000
+HEATMAP_TOPICS = ("heatmaps", "single_heatmaps")
+DERIVED = {"heatmaps": ["heatmaps", "notes"], "survey": ["notes"]}  # for parts of a study
 
 
 class Plan:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: StudySettings) -> None:
         self.settings = settings
-        self.folder = Folder(settings.results_folder)
+        self.results, self.work = (
+            ResultsFolder(settings.results_folder),
+            WorkFolder(settings.work_folder),
+        )
+        check_folders(self.results, self.work, settings.input_paths)
+        self.demo = (
+            self.work.path
+            / "demo"
+            / self._fingerprint("synthetic", "demo_people", "demo_days", "seed")
+        )
+        self.downloaded = self.work.path / "stores" / "downloaded"
         self.awaited: list[Path] = []  # what other rules must make before the input can be read
-        files = self._own_files() + [stamp(file) for file in find_event_files(settings.events)]
-        self.shards = settings.shards or shard_count(files)
-        self.batches = make_batches(files, self.shards, settings)
-        self.per_person_tables = sources_of_tables(list(settings.analyses))
-        self.summaries = sources_of_summaries(self.per_person_tables)
-        self.tables = [*self.per_person_tables, *self.summaries, "notes", "inputs", "skipped"]
-        deciding = {"places", *(topic.needs[0] for topic in TOPICS.values())}
-        self.deciding_tables = [name for name in self.tables if name in deciding]
+        self.files = self._traces() + [stamp(file) for file in find_event_files(settings.events)]
+        count = settings.shards or shard_count(self.files)
+        own, self.batches = share_out(self.files, count, settings)
+        self.shard_count, self._own = count, defaultdict(list, own)
+        has_pooled_fixes = any(batch.startswith("fixes") for batch in self.batches)
+        self.shards = list(range(count)) if has_pooled_fixes else sorted(own)
+        self.analyses = {
+            "study": [ALWAYS, *settings.analyses],
+            "heatmaps": ["bounds"],
+            "survey": [ALWAYS],
+        }
+        per_person = per_person_sources(self.analyses["study"])
+        self.tables = [*per_person, *derived_tables(per_person)]
+        self._reading = self._fingerprint("io", *ReadSettings.model_fields)
+        self._stores = {
+            batch: self.work.path
+            / "stores"
+            / f"{batch}.{fingerprint(self._reading, count, files)}.zip"
+            for batch, files in self.batches.items()
+        }
+        everything = fingerprint(self._reading, self.files)
+        study = fingerprint(everything, settings.portable(), code_up_to("report"))
+        self.shard = cache(self._shard)
+        self.fingerprints = {
+            "study": study,
+            "heatmaps": study,
+            "survey": study,
+            "combinations": fingerprint(everything, code_up_to("analyses")),
+            "calibration": code_up_to("figures"),
+        }
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> "Plan":
         """With no data, the demo. Its settings never reach another study."""
-        is_demo = not config.get("data") and not config.get("dataset")
-        settings = Settings.parse({**packaged_study("demo"), **config} if is_demo else config)
-        if set("{}") & set(str(settings.results_folder)):
+        is_demo = not any(config.get(name) for name in ("data", "dataset", "study"))
+        settings = Settings.parse({"study": "demo", **config} if is_demo else config)
+        if set("{}") & set(f"{settings.results_folder}{settings.work_folder}"):
             raise MobpredError(
-                "Snakemake takes { and } in `results` for wildcards. Use `mobpred run`."
+                "Snakemake takes { and } in `results` and `work` for wildcards. Use `mobpred run`."
             )
-        plan = cls(settings)
-        plan.folder.check(settings.input_paths)
-        return plan
+        return cls(settings)
 
-    def stamped(self, batch: str) -> list[list[Any]]:
-        """In plain lists, which Snakemake compares with those of the last run."""
-        return [[list(each.file), each.size, *each.changed_ns] for each in self.batches[batch]]
+    def begin(self) -> None:
+        """Claim both folders, and clear them of all that is not part of this plan."""
+        self.results.claim(partial(jobs.known_files, self.results.path))
+        self.results.begin(self.fingerprints["study"], self.fingerprints["combinations"])
+        self.work.claim()
+        wanted = {self.demo, *self._stores.values(), *map(self.build, self.fingerprints)}
+        wanted |= {self.calibration_part(*run) for run in CALIBRATION_RUNS}
+        for target, shard in product(("study", "heatmaps"), self.shards):
+            job = self.shard(target, shard)
+            wanted |= {job.mark, job.notes, *job.parts.values()}
+        self.work.keep_only(wanted)
 
-    def may_skip(self, batch: str) -> bool:
-        """Whether its files came among others, so that one may turn out to hold no trace."""
-        return not batch.startswith("events") and self._trace_count > 1
+    def if_outdated(self, target: str) -> list[Path]:
+        """An input for a rule that writes to the results folder."""
+        is_current = self.results.holds(target, self.fingerprints[target])
+        return [] if is_current or not self.results.marker.exists() else [self.work.outdated_mark()]
 
-    def stores(self, shard: int | None = None, with_events: bool = True) -> list[str]:
-        """The stores that may hold the shard's people, or all of them."""
-        return [self.folder.store(batch) for batch in self._batches_of(shard, with_events)]
+    def stores(self) -> list[Path]:
+        return list(self._stores.values())
 
-    def reading_minutes(self, batch: str) -> int:
-        return 10 + round(READING_MINUTES_PER_MILLION_FIXES * self._million_fixes[batch])
+    def reading(self, batch: str) -> jobs.Reading:
+        files = [each.file for each in self.batches[batch]]
+        return jobs.Reading(files, self.settings.portable(), self.shard_count, self._stores[batch])
 
-    def analysis_minutes(self, analysis: str, shard: int) -> int:
-        return 10 + round(
-            MINUTES_PER_MILLION_FIXES.get(analysis, 1) * self._million_fixes_of(shard)
+    def _shard(self, target: str, shard: int) -> jobs.Shard:
+        parts = self.work.path / "parts"
+        inputs = {
+            uses_events: self._shard_input(shard, uses_events) for uses_events in (False, True)
+        }
+
+        def part(name: str) -> Path:
+            analysis = ANALYSES[name]
+            own = self._fingerprint("analyses", *analysis.settings.model_fields)
+            return parts / f"{name}.{shard}.{fingerprint(inputs[analysis.uses_events], own)}"
+
+        own_parts = {name: part(name) for name in self.analyses[target]}
+        mark = fingerprint(inputs[True], [path.name for path in own_parts.values()])
+        return jobs.Shard(
+            number=shard,
+            files=[each.file for each in self._own[shard]],
+            stores=self.stores(),
+            settings=self.settings.portable(),
+            parts=own_parts,
+            notes=parts / f"notes.{shard}.{inputs[True]}.json",
+            mark=self.work.path / "shards" / f"{target}.{shard}.{mark}",
         )
 
-    def analysis_mb(self, _: str, shard: int) -> int:
-        return BASE_MB + round(MB_PER_MILLION_FIXES * self._million_fixes_of(shard))
+    @property
+    def is_one_job(self) -> bool:
+        """With one shard there is nothing to wait for, so the job that builds the results runs it."""
+        return len(self.shards) == 1
 
-    def _own_files(self) -> list[Stamped]:
-        settings, folder = self.settings, self.folder
-        if settings.data is None and settings.dataset == "demo":
-            self.awaited = [folder.demo_fixes, folder.demo_events]
-            fixes, events = (describe_file(str(path), path.name) for path in self.awaited)
+    def build_inputs(self, target: str) -> list[Path]:
+        marks = [] if self.is_one_job else [self.shard(target, shard).mark for shard in self.shards]
+        return [*self.awaited, *self.stores(), *marks]
+
+    def build(self, target: str) -> Path:
+        return self.work.path / "builds" / f"{target}.{self.fingerprints[target]}"
+
+    def building(self, target: str) -> jobs.Building:
+        is_whole = target == "study"
+        return jobs.Building(
+            shards=[self.shard(target, shard) for shard in self.shards],
+            files=[each.file for each in self.files],
+            derived=[name for name in self.tables if name in (*ALL_SUMMARIES, *RECORDS)]
+            if is_whole
+            else DERIVED[target],
+            topics=None if is_whole else HEATMAP_TOPICS,
+            folder=self.build(target),
+        )
+
+    def combination(self, user: str, sampling: str, order: str, minutes: str) -> jobs.Combination:
+        """`user` is percent-encoded, as it is part of a path."""
+        shard = self.shard("heatmaps", shard_of(unquote(user), self.shard_count))
+        path = (
+            self.results.path / "combinations" / user / f"{sampling}-order{order}-{minutes}min.csv"
+        )
+        return jobs.Combination(
+            shard, unquote(user), {"samplings": sampling, "orders": order, "minutes": minutes}, path
+        )
+
+    def calibration_part(self, *run: object) -> Path:
+        name = ".".join(map(str, [*run, self.fingerprints["calibration"], "csv"]))
+        return self.work.path / "calibration" / name
+
+    def reading_needs(self, batch: str) -> dict[str, int]:
+        return _needs(self.batches[batch], 0, 0)
+
+    def shard_needs(self, target: str, shard: int) -> dict[str, int]:
+        pooled = million_fixes(chain(*self.batches.values())) / self.shard_count
+        pace = sum(ANALYSES[name].minutes_per_million_fixes for name in self.analyses[target])
+        return _needs(self._own[shard], pooled + million_fixes(self._own[shard]), pace)
+
+    def _fingerprint(self, layer: str, *settings: str) -> str:
+        return fingerprint(
+            code_up_to(layer), self.settings.model_dump(mode="json", include=set(settings))
+        )
+
+    def _shard_input(self, shard: int, with_events: bool) -> str:
+        own = [each for each in self._own[shard] if with_events or not each.file.is_events]
+        stores = [
+            path.name for path in self.stores() if with_events or path.name.startswith("fixes")
+        ]
+        return fingerprint(self._reading, own, stores)
+
+    def _traces(self) -> list[Stamped]:
+        settings, dataset = self.settings, dataset_named(self.settings.dataset)
+        if settings.data is None and dataset.is_invented:
+            self.awaited = [self.demo]
+            events, fixes = recognise_files(
+                [(str(self.demo / name), name) for name in jobs.DEMO_FILES]
+            )
             size = DEMO_BYTES_PER_DAY * settings.demo_days * settings.demo_people
             return [Stamped(fixes, size), Stamped(events._replace(is_events=True), 0)]
         data = settings.data or kept_at(str(settings.dataset))
-        if settings.data is None and data.name == ARCHIVES[str(settings.dataset)].file_name:
-            self.awaited = [folder.downloaded]
-            return [Stamped(describe_file(str(data), data.name), ARCHIVE_BYTES)]
+        if settings.data is None and not (data.exists() and data.stat().st_mtime):
+            # It is ours to download, and is planned alike before and after.
+            self.awaited = [] if data.exists() else [self.downloaded]
+            (file,) = recognise_files([(str(data), data.name)])
+            return [Stamped(file, archive_of(str(settings.dataset)).size_bytes)]
         files = [
             file for file in find_inputs(data, settings.one_person) if file.may_hold(settings.users)
         ]
@@ -94,29 +224,16 @@ class Plan:
             )
         return [stamp(file) for file in files]
 
-    def _batches_of(self, shard: int | None, with_events: bool) -> list[str]:
-        own = [name for name in self.batches if name.startswith("own")]
-        pooled = [
-            name
-            for name in self.batches
-            if name.startswith(("shared", "events") if with_events else "shared")
-        ]
-        return [name for name in sorted(own) if shard is None or name == f"own-{shard}"] + pooled
 
-    def _million_fixes_of(self, shard: int) -> float:
-        return sum(
-            self._million_fixes[batch] / (1 if batch.startswith("own") else self.shards)
-            for batch in self._batches_of(shard, True)
-        )
-
-    @cached_property
-    def _million_fixes(self) -> dict[str, float]:
-        return {
-            batch: sum(each.fixes for each in files) / 1e6 for batch, files in self.batches.items()
-        }
-
-    @cached_property
-    def _trace_count(self) -> int:
-        return sum(
-            len(files) for batch, files in self.batches.items() if not batch.startswith("events")
-        )
+def _needs(read: list[Stamped], millions_held: float, minutes_per_million: float) -> dict[str, int]:
+    """Memory in MB and time in minutes. At worst, a whole file is in memory while it is read."""
+    largest_mb = max((each.unpacked_bytes for each in read), default=0) / 1e6
+    minutes = (
+        READING_MINUTES_PER_MILLION_FIXES * million_fixes(read)
+        + minutes_per_million * millions_held
+    )
+    return {
+        "mem_mb": BASE_MB
+        + round(MB_PER_MB_READ * largest_mb + MB_PER_MILLION_FIXES * millions_held),
+        "runtime": BASE_MINUTES + round(minutes),
+    }

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from mobpred.study.results import Results, resolution_text
+from mobpred.summaries.tables import Tables, resolution_text
 
 
-def findings(results: Results) -> list[str]:
+def findings(results: Tables) -> list[str]:
     """Paragraphs, the most important first."""
     parts = (_estimate, _prediction, _exploration, _bounds, _scorecard, _left_out)
     return [text for part in parts if (text := " ".join(part(results)))]
@@ -18,7 +18,7 @@ def people_text(count: int) -> str:
     return f"{count:,} {'person' if count == 1 else 'people'}"
 
 
-def _estimate(results: Results) -> Iterator[str]:
+def _estimate(results: Tables) -> Iterator[str]:
     if not results.has("estimates"):
         return
     rows = results["estimates"]
@@ -31,7 +31,7 @@ def _estimate(results: Results) -> Iterator[str]:
     yield "The first figure is an estimate within a family of models, not a bound."
 
 
-def _prediction(results: Results) -> Iterator[str]:
+def _prediction(results: Tables) -> Iterator[str]:
     if not results.has("accuracy"):
         return
     questions = {
@@ -48,7 +48,7 @@ def _prediction(results: Results) -> Iterator[str]:
             )
 
 
-def _exploration(results: Results) -> Iterator[str]:
+def _exploration(results: Tables) -> Iterator[str]:
     if not results.has("places") or results["places"]["exploration_rate"].isna().all():
         return
     places = results["places"]
@@ -60,7 +60,7 @@ def _exploration(results: Results) -> Iterator[str]:
         yield f"The best model foresees these explorations with an F1 of {scores['best'].mean():.2f}."
 
 
-def _bounds(results: Results) -> Iterator[str]:
+def _bounds(results: Tables) -> Iterator[str]:
     if not results.has("bounds"):
         return
     sampling, bounds = results.settings.samplings[0], results["bounds"]
@@ -95,7 +95,7 @@ def _span(shares: pd.Series) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def _scorecard(results: Results) -> Iterator[str]:
+def _scorecard(results: Tables) -> Iterator[str]:
     if results.has("claims"):
         for (paper, basis), claims in results["claims"].groupby(["paper", "basis"], sort=False):
             verdicts = ", ".join(
@@ -104,7 +104,7 @@ def _scorecard(results: Results) -> Iterator[str]:
             yield f"Of {len(claims)} claims of {paper} ({basis}): {verdicts}."
 
 
-def _left_out(results: Results) -> Iterator[str]:
+def _left_out(results: Tables) -> Iterator[str]:
     people, notes = results["people"], results["notes"]
     out = people[~people["has_prediction"]]
     if len(out) and "accuracy" in results:

@@ -8,14 +8,15 @@ from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
-import jinja2
 import pandas as pd
 
-from mobpred.figures.support import drawable
+from mobpred.datasets import DATASETS
+from mobpred.figures.draw import drawable
 from mobpred.report.findings import findings, people_text
-from mobpred.study.claims import RULE
-from mobpred.study.results import Results
+from mobpred.summaries.claims import RULE
+from mobpred.summaries.tables import Tables
 
+TRAINED_ON = "studentlife"  # by the `best` model
 MAX_ROWS = 50  # of any list of people or files
 PACKAGES = (
     "mobility-predictability",
@@ -24,13 +25,16 @@ PACKAGES = (
     "scipy",
     "pandas",
     "pyarrow",
-    "healpy",
+    "hpgeom",
+    "scikit-learn",
     "matplotlib",
 )
 
 
-def render(results: Results, png_of: Callable[[str], bytes]) -> str:
+def render(results: Tables, png_of: Callable[[str], bytes]) -> str:
     """`png_of` gives a figure's bytes from its name."""
+    import jinja2
+
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters |= {"number": _number, "people": people_text}
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
@@ -44,6 +48,11 @@ def render(results: Results, png_of: Callable[[str], bytes]) -> str:
         image=lambda name: base64.b64encode(png_of(name)).decode(),
         claims=_records(results["claims"], len(results["claims"])),
         rule=RULE,
+        citations=[
+            each.citation
+            for name, each in DATASETS.items()
+            if name in (results.settings.dataset, TRAINED_ON) and each.citation
+        ],
         people=len(people),
         reasons=left_out["reason"].value_counts().items(),
         left_out=_records(left_out),

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from mobpred.io.schema import MINUTE_US
+from mobpred.core.units import MINUTE_US
 from mobpred.symbols.codes import changes
 
 

@@ -1,5 +1,6 @@
 """Positions as cells: HEALPix for Smith et al., a square grid for Cuttone et al."""
 
+import hpgeom
 import numpy as np
 
 from mobpred.symbols.earth import RADIUS_M
@@ -9,9 +10,7 @@ WALKING_M_PER_MINUTE = 5000 / 60
 
 def healpix_cells(lat: np.ndarray, lon: np.ndarray, order: int) -> np.ndarray:
     """Nested HEALPix cells with nside = 2 ** order."""
-    import healpy  # takes a second
-
-    return healpy.ang2pix(2**order, lon, lat, nest=True, lonlat=True)
+    return hpgeom.angle_to_pixel(2**order, lon, lat, nest=True)
 
 
 def coarsen(cells: np.ndarray, orders_down: int) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 import pandas as pd
 
-from mobpred.errors import MobpredError
+from mobpred.core.errors import MobpredError
 from mobpred.symbols import _codes
 
 Symbols = Iterable[Hashable]

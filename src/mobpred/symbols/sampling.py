@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mobpred.errors import MobpredError
-from mobpred.io.schema import MINUTE_US
+from mobpred.core.errors import MobpredError
+from mobpred.core.units import MINUTE_US
 from mobpred.symbols import _clock
 from mobpred.symbols.codes import MAX_SYMBOLS, changes, encode
 

@@ -1,12 +1,20 @@
 """Stops: where a person stayed."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
-from mobpred.io.schema import HOUR_US, MINUTE_US
+from mobpred.core.settings import Metres, Section
+from mobpred.core.units import HOUR_US, MINUTE_US
 from mobpred.symbols import _stops
 from mobpred.symbols.earth import RADIUS_M
+
+
+class StopSettings(Section):
+    stop_m: Metres = 50
+    stop_minutes: Annotated[float, Field(ge=0, le=10_080)] = 15
+    stop_gap_hours: Annotated[float, Field(gt=0, le=1e6)] = 24
 
 
 class Stops(NamedTuple):
@@ -20,15 +28,18 @@ def find_stops(
     time_us: np.ndarray,
     lat: np.ndarray,
     lon: np.ndarray,
-    step_m: float,
-    min_minutes: float,
-    max_gap_hours: float,
+    settings: StopSettings,
     is_new_person: np.ndarray | None = None,
 ) -> Stops:
-    """Runs of fixes, each within `step_m` of the one before, that last over `min_minutes`.
+    """Runs of fixes, each within `stop_m` of the one before, that last over `stop_minutes`.
 
     The fixes must be binned in time: at 1 Hz, every step of a walk is short.
     """
     breaks = np.zeros(len(lat), np.uint8) if is_new_person is None else is_new_person.view(np.uint8)
-    limits = step_m / RADIUS_M, round(max_gap_hours * HOUR_US), round(min_minutes * MINUTE_US)
-    return Stops(*_stops.find(time_us, lat, lon, breaks, *limits))
+    gap_us, stay_us = (
+        round(settings.stop_gap_hours * HOUR_US),
+        round(settings.stop_minutes * MINUTE_US),
+    )
+    return Stops(
+        *_stops.find(time_us, lat, lon, breaks, settings.stop_m / RADIUS_M, gap_us, stay_us)
+    )

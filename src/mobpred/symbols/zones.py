@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from mobpred.io.people import Person
+from mobpred.core.person import Person
 from mobpred.symbols.bins import first_in_bins
 
 ZONE_LOOKUPS = 25

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -10,8 +11,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from mobpred.io.atomic import whole
-from mobpred.io.schema import EVENT_KINDS, LABEL, MINUTE_US, SECOND_US, TIME, repeated
+from mobpred.core.atomic import whole
+from mobpred.core.person import EVENT_KINDS
+from mobpred.core.rows import LABEL, TIME, repeated
+from mobpred.core.units import MINUTE_US, SECOND_US
 from mobpred.symbols.earth import RADIUS_M
 
 TOWN_LAT, TOWN_LON = 1.35, 103.82  # near the equator, in a zone with no daylight saving
@@ -56,7 +59,7 @@ def demo_cohort(
     return fixes, events
 
 
-def write_cohort(people: int, days: int, seed: int, fixes_path: str, events_path: str) -> None:
+def write_cohort(people: int, days: int, seed: int, fixes_path: Path, events_path: Path) -> None:
     """The cohort as two Parquet files, written one person at a time."""
     from pyarrow.parquet import ParquetWriter
 

@@ -1,0 +1,13 @@
+"""What is worked out for each person. Each module has an `ANALYSIS`."""
+
+from mobpred.analyses.protocol import Analysis
+from mobpred.core.registry import modules
+
+ANALYSES: dict[str, Analysis] = {
+    name: module.ANALYSIS
+    for name, module in modules(
+        __name__, "people", "bounds", "estimates", "baselines", "regression", "best"
+    ).items()
+}
+ALWAYS = "people"
+OPTIONAL = [name for name in ANALYSES if name != ALWAYS]

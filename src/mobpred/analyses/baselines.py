@@ -1,0 +1,108 @@
+"""Cuttone et al. without the regression: baselines, sweeps, bounds, and how people explore."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, Field
+
+from mobpred.analyses.prepared import Prepared
+from mobpred.analyses.protocol import Analysis, Rows, per_person
+from mobpred.analyses.scores import SCORES, score_rows
+from mobpred.core.rows import LABEL
+from mobpred.core.settings import Metres, Some, listed
+from mobpred.core.tables import COUNT, NUMBER, numbers
+from mobpred.core.units import DAY_US
+from mobpred.entropy.bounds import solve
+from mobpred.evaluation.task import Task
+from mobpred.predictors.protocol import TASKS, History
+from mobpred.symbols.bins import first_in_bins
+from mobpred.symbols.codes import encode, first_visits
+from mobpred.symbols.period import Period, PeriodSettings
+
+PLACE_COUNTS = {"stops": COUNT, "places": COUNT, **numbers("visited_once", "exploration_rate")}
+TABLES = {
+    **SCORES,
+    "task_bounds": per_person(
+        task=LABEL,
+        samples=COUNT,
+        distinct=COUNT,
+        entropy=NUMBER,
+        estimator=LABEL,
+        bound_song=NUMBER,
+    ),
+    "places": per_person(**PLACE_COUNTS, days=NUMBER),
+    "radii": per_person(place_m=COUNT, **PLACE_COUNTS, **numbers("bound_song", "toploc", "markov")),
+    "new_places": per_person(week=COUNT, new_places=COUNT),
+}
+
+
+class SweepSettings(PeriodSettings):
+    bin_multiples: Annotated[list[Annotated[int, Field(ge=2, le=1000)]], *Some] = [2, 4]
+    other_place_m: Annotated[list[Metres], BeforeValidator(listed)] = [25, 100, 200]
+
+
+def rows(prepared: Prepared, settings: SweepSettings) -> Rows:
+    period, minutes = prepared.period(settings), settings.bin_minutes
+    if not period.qualifies:
+        return
+    cells, places = prepared.next_cell(settings), prepared.next_place(settings)
+    yield from score_rows(cells, "next_cell", "baselines", period.cell_sizes_m[0], minutes)
+    for cell_m, width, other in _other_cells(prepared, settings):
+        yield from score_rows(other, "next_cell", "baselines", cell_m, width, with_curve=False)
+    yield from score_rows(places, "next_place", "baselines", None, minutes)
+    for name, task in zip(TASKS, (cells, places), strict=True):
+        if len(task.codes) > 1:
+            yield "task_bounds", {"task": name, **task.measures("song")._asdict()}
+    yield "places", _counts(places.codes) | {"days": period.days}
+    yield from _weeks(period)
+    if prepared.person.location is None:
+        for radius_m in sorted({settings.place_m, *settings.other_place_m}):
+            is_main = radius_m == settings.place_m
+            task = places if is_main else Task(History(period.visits_within(radius_m).place))
+            row = {"place_m": radius_m, **_counts(task.codes), **task.measures("song")._asdict()}
+            yield "radii", row | {model: task.accuracy(model) for model in ("toploc", "markov")}
+
+
+def _other_cells(
+    prepared: Prepared, settings: SweepSettings
+) -> Iterator[tuple[int | None, int, Task]]:
+    """The other cell sizes, and then the coarser time bins."""
+    period, minutes = prepared.period(settings), settings.bin_minutes
+    (main_m, *other_m), time_us = period.cell_sizes_m, period.binned.time_us
+    for size_m in other_m:
+        yield size_m, minutes, Task(History(period.cells(size_m), partial(prepared.local, time_us)))
+    for width in (multiple * minutes for multiple in settings.bin_multiples):
+        kept = first_in_bins(time_us, width)
+        codes = encode(prepared.next_cell(settings).codes[kept])
+        yield main_m, width, Task(History(codes, partial(prepared.local, time_us[kept])))
+
+
+def _counts(places: np.ndarray) -> dict[str, Any]:
+    visits = np.bincount(places)
+    return {
+        "stops": len(places),
+        "places": len(visits),
+        "visited_once": np.count_nonzero(visits == 1) / len(visits) if len(places) else np.nan,
+        "exploration_rate": len(visits) / len(places) if len(places) else np.nan,
+    }
+
+
+def _weeks(period: Period) -> Rows:
+    """New places in each whole week since the person's period began."""
+    found_us = period.visits.arrival_us[first_visits(period.visits.place)]
+    weeks = int(period.days // 7)
+    counts = np.bincount((found_us - period.binned.time_us[0]) // (7 * DAY_US), minlength=weeks)
+    for week, count in enumerate(counts[:weeks].tolist(), 1):
+        yield "new_places", {"week": week, "new_places": count}
+
+
+def _complete(table: str, rows: pd.DataFrame) -> pd.DataFrame:
+    if table not in ("task_bounds", "radii"):
+        return rows
+    return rows.assign(**solve(rows), estimator="song")[TABLES[table].names]
+
+
+ANALYSIS = Analysis(rows, SweepSettings, TABLES, complete=_complete)

@@ -1,0 +1,73 @@
+"""Smith et al.: both bounds on the whole grid, each checked against what simple predictors achieve."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mobpred.analyses.prepared import Prepared
+from mobpred.analyses.protocol import Analysis, Rows, per_person
+from mobpred.core.rows import LABEL
+from mobpred.core.tables import COUNT, FLAG, NUMBER, ORDER, numbers
+from mobpred.entropy.bounds import solve
+from mobpred.entropy.rates import prefix_entropies
+from mobpred.evaluation.task import Task
+from mobpred.predictors.baselines import BASELINES
+from mobpred.symbols.grid import GridSettings, Sampled
+
+CURVE_POINTS = 20
+GRID_CELL = {"sampling": LABEL, "order": ORDER, "minutes": COUNT}
+TABLES = {
+    "bounds": per_person(
+        **GRID_CELL,
+        samples=COUNT,
+        distinct=COUNT,
+        reachable=COUNT,
+        **numbers("entropy", "bound_song", "bound_smith"),
+        status=LABEL,
+        estimator=LABEL,
+        converged=FLAG,
+        **numbers("stationary", "achieved"),
+        contradicted=FLAG,
+    ),
+    "convergence": per_person(**GRID_CELL, samples=COUNT, entropy=NUMBER, converged=FLAG),
+}
+
+
+def rows(prepared: Prepared, settings: GridSettings) -> Rows:
+    grid = prepared.grid(settings)
+    for sampled in grid.sequences:
+        yield "bounds", measured(prepared.on_grid(sampled), sampled)
+    focus = grid.focus
+    ends = np.unique(len(focus.codes) * np.arange(1, CURVE_POINTS + 1) // CURVE_POINTS)
+    if len(ends := ends[ends >= 2]):
+        fixed = focus.key | {"converged": prepared.on_grid(focus).measures("smith").converged}
+        for end, entropy in zip(ends, prefix_entropies(focus.codes, ends, "smith"), strict=True):
+            yield "convergence", fixed | {"samples": end, "entropy": entropy}
+
+
+def measured(task: Task, sampled: Sampled) -> dict[str, Any]:
+    return {
+        **sampled.key,
+        **task.measures("smith")._asdict(),
+        "stationary": task.accuracy("stationary"),
+        "achieved": max(map(task.accuracy, BASELINES)),
+        "status": sampled.refusal,
+    }
+
+
+def with_bounds(rows: pd.DataFrame) -> pd.DataFrame:
+    """Solve for the bounds of many `measured` rows at once."""
+    solved = rows.assign(**solve(rows), estimator="smith")
+    return solved.assign(
+        status=solved["status"].where(rows["status"].isna(), rows["status"]),
+        contradicted=solved["achieved"] > solved[["bound_song", "bound_smith"]].min(axis=1),
+    )
+
+
+ANALYSIS = Analysis(
+    rows,
+    GridSettings,
+    TABLES,
+    complete=lambda table, rows: with_bounds(rows) if table == "bounds" else rows,
+)

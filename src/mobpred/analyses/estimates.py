@@ -1,0 +1,102 @@
+"""What the bounds can be held against: the `best` model on the grid, and a direct estimate."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mobpred.analyses.bounds import GRID_CELL, measured, with_bounds
+from mobpred.analyses.prepared import Prepared
+from mobpred.analyses.protocol import Analysis, Rows, per_person
+from mobpred.core.rows import LABEL
+from mobpred.core.settings import SeedSettings
+from mobpred.core.tables import COUNT, FLAG, numbers
+from mobpred.core.units import MINUTE_US
+from mobpred.entropy.bounds import solve
+from mobpred.entropy.missing import corrected_entropy, missing_share
+from mobpred.entropy.rates import Estimator, entropy_rate
+from mobpred.evaluation import habits
+from mobpred.evaluation.ceiling import MAX_SYMBOLS, MIN_SYMBOLS, ceiling
+from mobpred.evaluation.task import Task
+from mobpred.symbols.grid import GridSettings, Sampled
+
+ESTIMATE = {
+    "samples": COUNT,
+    **numbers("estimate", "low", "high", "achieved", "entropy"),
+    "estimator": LABEL,
+    **numbers("bound_song", "bound_smith"),
+}
+TABLES = {
+    "achieved": per_person(
+        **GRID_CELL,
+        **numbers("best", "stationary", "achieved", "bound_smith"),
+        status=LABEL,
+        contradicted=FLAG,
+    ),
+    "estimates": per_person(**GRID_CELL, **ESTIMATE),
+    "habits": per_person(
+        **GRID_CELL,
+        **numbers("stationarity", "regularity", "weekly_regularity"),
+        **numbers("entropy_random", "entropy_uncorrelated", "entropy_song"),
+        **numbers("missing", "entropy_song_corrected"),
+    ),
+}
+
+
+class EstimateSettings(GridSettings, SeedSettings):
+    pass
+
+
+def rows(prepared: Prepared, settings: EstimateSettings) -> Rows:
+    grid = prepared.grid(settings)
+    for sampled in grid.sequences:
+        if len(sampled.codes) > 1 and sampled.sampling in (settings.samplings[0], "observed"):
+            task = prepared.on_grid(sampled)
+            row, best = measured(task, sampled), task.accuracy("best")
+            yield "achieved", row | {"best": best, "achieved": max(best, row["achieved"])}
+    focus, task = grid.focus, prepared.on_grid(grid.focus)
+    if row := estimated(task, "smith"):
+        yield "estimates", focus.key | row
+        yield "habits", focus.key | _habits(focus, task.history.local_times(), settings.seed)
+
+
+def estimated(task: Task, estimator: Estimator) -> dict[str, Any]:
+    """The direct estimate beside the bounds, if the length allows. `entropy` is the direct model's."""
+    if not MIN_SYMBOLS <= len(task.codes) <= MAX_SYMBOLS:
+        return {}
+    bounds = solve(task.measures(estimator)._asdict())
+    return {
+        "samples": len(task.codes),
+        **asdict(ceiling(task)),
+        "estimator": estimator,
+        **{name: float(bounds[name]) for name in ("bound_song", "bound_smith")},
+    }
+
+
+def _habits(focus: Sampled, times: pd.DatetimeIndex, seed: int) -> dict[str, float]:
+    codes, missing, corrected = focus.codes, np.nan, np.nan
+    if focus.minutes is not None:
+        # A sample lies up to half a step from its tick, so only a longer wait shows a gap.
+        is_gap = np.diff(times.asi8) > 1.5 * focus.minutes * MINUTE_US
+        steps = np.append(0, np.cumsum(1 + is_gap))
+        missing, corrected = missing_share(steps), corrected_entropy(codes, steps, seed=seed)
+    return {
+        "stationarity": habits.stationarity(codes),
+        "regularity": habits.regularity(codes),
+        "weekly_regularity": habits.weekly_regularity(codes, times),
+        "entropy_random": entropy_rate(codes, "random"),
+        "entropy_uncorrelated": entropy_rate(codes, "uncorrelated"),
+        "entropy_song": entropy_rate(codes, "song"),
+        "missing": missing,
+        "entropy_song_corrected": corrected,
+    }
+
+
+def _complete(table: str, rows: pd.DataFrame) -> pd.DataFrame:
+    return with_bounds(rows)[TABLES[table].names] if table == "achieved" else rows
+
+
+ANALYSIS = Analysis(
+    rows, EstimateSettings, TABLES, minutes_per_million_fixes=10, complete=_complete
+)

@@ -1,0 +1,52 @@
+"""Takes people through analyses, a batch at a time, so that memory stays bounded."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from mobpred.analyses import ANALYSES
+from mobpred.analyses.prepared import Prepared
+from mobpred.core.errors import MobpredError
+from mobpred.core.person import Person
+from mobpred.core.processes import in_processes
+from mobpred.core.settings import ReadSettings
+from mobpred.core.tables import conform
+
+MAX_BATCH_PEOPLE = 500
+BATCHES_PER_CORE = 8  # people differ in cost, and no core should be left waiting
+Batch = dict[tuple[str, str], pa.Table]  # by analysis and table
+
+
+def analyse_people(
+    names: Sequence[str], people: Sequence[Person], settings: ReadSettings, cores: int = 1
+) -> Iterator[Batch]:
+    """There is always a batch, if only an empty one."""
+    size = MAX_BATCH_PEOPLE
+    if cores > 1:
+        size = min(size, 1 + len(people) // (BATCHES_PER_CORE * cores))
+    batches = [people[start : start + size] for start in range(0, len(people) or 1, size)]
+    return in_processes([partial(_analyse, names, batch, settings) for batch in batches], cores)
+
+
+def _analyse(names: Sequence[str], people: Sequence[Person], settings: ReadSettings) -> Batch:
+    sections = {name: ANALYSES[name].settings.of(settings) for name in names}
+    found: dict[tuple[str, str], list[dict[str, Any]]] = {
+        (name, table): [] for name in names for table in ANALYSES[name].tables
+    }
+    for person in people:
+        prepared = Prepared(person, settings.timezone)
+        try:
+            for name in names:
+                for table, row in ANALYSES[name].rows(prepared, sections[name]):
+                    found[name, table].append({"user": person.user, **row})
+        except MobpredError as error:
+            raise MobpredError(f"User {person.user}: {error}") from None
+        prepared.forget()
+    batch = {}
+    for (name, table), rows in found.items():
+        frame = ANALYSES[name].complete(table, pd.DataFrame(rows)) if rows else pd.DataFrame()
+        batch[name, table] = conform(frame, ANALYSES[name].tables[table])
+    return batch

@@ -1,0 +1,1 @@
+"""The library: what `import mobpred` offers beyond single sequences."""

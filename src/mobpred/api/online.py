@@ -1,0 +1,44 @@
+"""Online accuracy of any of the models."""
+
+import pandas as pd
+
+from mobpred.core.errors import MobpredError
+from mobpred.evaluation.task import Task
+from mobpred.predictors import ALL_PREDICTORS
+from mobpred.predictors.protocol import History
+from mobpred.symbols.codes import Symbols, encode
+
+
+def online_accuracy(sequence: Symbols, model: str, times: pd.DatetimeIndex | None = None) -> float:
+    """The share of symbols that a model predicts from those before them.
+
+    Parameters
+    ----------
+    sequence
+        Two or more hashable symbols. All but the first are predicted.
+    model
+        ``"toploc"``: the most frequent symbol so far.
+        ``"markov"``: the most frequent successor of the current symbol, or else ``"toploc"``.
+        ``"stationary"``: the current symbol.
+        ``"best"``: a learning model of whether the person stays and where they go.
+    times
+        Each symbol's local time, in order. Only ``"best"`` uses them.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> online_accuracy("aaabb", "stationary")
+    0.75
+    """
+    models = [name for name, predictor in ALL_PREDICTORS.items() if not predictor.features]
+    if model not in models:
+        raise MobpredError(f"Unknown model {model!r}: choose from {', '.join(models)}.")
+    codes = encode(sequence)
+    if len(codes) < 2:
+        raise MobpredError(
+            f"Prediction needs at least 2 symbols, and the sequence has {len(codes)}."
+        )
+    return Task(History(codes, lambda: times)).accuracy(model)

@@ -1,0 +1,101 @@
+"""A whole study in one process, with the same code and tables as the workflow."""
+
+import io
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from mobpred.analyses import ALWAYS
+from mobpred.analyses.runner import analyse_people
+from mobpred.api.reading import Source, files_of, read_people
+from mobpred.core.errors import MobpredError
+from mobpred.core.notes import Notes
+from mobpred.figures import ALL_TOPICS
+from mobpred.figures.draw import draw, drawable
+from mobpred.pipeline.completion import complete, derived_tables, per_person_sources
+from mobpred.report.findings import findings
+from mobpred.report.page import render
+from mobpred.results.format import stored
+from mobpred.results.settings import Settings
+from mobpred.summaries.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Study(Tables):
+    """The tables of a study, by name, as in ``study["bounds"]``. docs/tables.md lists them."""
+
+    @property
+    def figure_names(self) -> list[str]:
+        """The figures that these tables can support."""
+
+        return [name for topic in drawable(self) for name in topic.figures]
+
+    def figure(self, name: str) -> "Figure":
+        """Draw one of `figure_names`, as a Matplotlib figure."""
+
+        topic = next((topic for topic in ALL_TOPICS.values() if name in topic.figures), None)
+        if topic is None:
+            raise MobpredError(
+                f"There is no figure {name!r}. Choose from: {', '.join(self.figure_names)}."
+            )
+        if reason := topic.obstacle(self):
+            raise MobpredError(f"The figure {name!r} cannot be drawn: {reason}.")
+        return draw(topic, name, self)
+
+    def findings(self) -> list[str]:
+        """The answer, in paragraphs of plain sentences."""
+
+        return findings(self)
+
+    def report(self) -> str:
+        """The text of report.html."""
+
+        def png_of(name: str) -> bytes:
+            self.figure(name).savefig(stream := io.BytesIO(), format="png", dpi=150)
+            return stream.getvalue()
+
+        return render(self, png_of)
+
+
+def analyse(data: Source, events: Source | None = None, **settings: Any) -> Study:
+    """Run the study on fixes, without Snakemake.
+
+    Parameters
+    ----------
+    data
+        Anything that `read` takes: a DataFrame, a file or a folder.
+    events
+        Calls, SMS and Bluetooth: anything that `read_events` takes.
+    **settings
+        Any of docs/settings.md, such as ``analyses=["bounds"]`` or ``min_days=14``.
+
+    Returns
+    -------
+    Study
+
+    Examples
+    --------
+    >>> from mobpred import demo_cohort
+    >>> fixes, _ = demo_cohort(people=2, days=3)
+    >>> analyse(fixes, analyses="bounds", orders=16, minutes=[15, 60])["bounds"]["minutes"].tolist()
+    [15, 60, 15, 60]
+    """
+
+    chosen, notes = Settings.parse(settings), Notes()
+    analyses, study = [ALWAYS, *chosen.analyses], Study(chosen, {})
+    batches = list(analyse_people(analyses, read_people(data, events, chosen, notes), chosen))
+    for table, sources in per_person_sources(analyses).items():
+        parts = [batch[name, table] for name in sources for batch in batches]
+        study.add(table, pa.concat_tables(parts).sort_by("user"))
+    files = files_of(data, chosen) + files_of(events, chosen, is_events=True)
+    complete(study, derived_tables(list(study)), notes, files)
+    return study
+
+
+def load(folder: str | os.PathLike[str]) -> Study:
+    """Open the results that `mobpred run` or the workflow wrote to `folder`."""
+    return Study(*stored(Path(folder).expanduser()))

@@ -1,0 +1,28 @@
+"""Work on several cores, without starting Python and importing everything once more on each."""
+
+import multiprocessing
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+_inherited: list[Callable[[], Any]] = []
+
+
+def in_processes(tasks: Sequence[Callable[[], Result]], cores: int) -> Iterator[Result]:
+    """Each task's result, in order. The workers are forked, which is safe on Linux alone."""
+    if min(cores, len(tasks)) < 2 or sys.platform != "linux":
+        yield from (task() for task in tasks)
+        return
+    workers, context = min(cores, len(tasks)), multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(workers, context, _inherited.extend, (tasks,)) as pool:
+        try:
+            yield from pool.map(_run, range(len(tasks)))
+        except BrokenProcessPool:
+            raise MemoryError("A job was killed, perhaps for lack of memory.") from None
+
+
+def _run(number: int) -> Any:
+    return _inherited[number]()

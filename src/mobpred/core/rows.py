@@ -1,0 +1,20 @@
+"""The two kinds of Arrow table that every reader gives.
+
+Fixes have `user`, `time`, either `lat` and `lon` or `location`, and perhaps `trajectory`. Events
+have `user`, `time`, `kind` and `peer`. Text columns have the type LABEL.
+"""
+
+import numpy as np
+import pyarrow as pa
+
+LABEL = pa.dictionary(pa.int32(), pa.string())
+TIME = pa.timestamp("us", "UTC")
+
+
+def is_events(table: pa.Table) -> bool:
+    return "kind" in table.column_names
+
+
+def repeated(label: str, count: int) -> pa.DictionaryArray:
+    """A LABEL column that holds one text throughout."""
+    return pa.DictionaryArray.from_arrays(np.zeros(count, np.int32), [label], safe=False)

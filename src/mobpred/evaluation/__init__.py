@@ -1,0 +1,1 @@
+"""Scoring predictors on a sequence, and estimating the best that any could do."""

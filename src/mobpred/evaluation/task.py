@@ -1,0 +1,33 @@
+"""A sequence to predict. Whatever is worked out about it is worked out once."""
+
+import numpy as np
+
+from mobpred.entropy.bounds import Measures, measure
+from mobpred.entropy.rates import Estimator
+from mobpred.predictors import ALL_PREDICTORS
+from mobpred.predictors.protocol import History
+
+
+class Task:
+    def __init__(self, history: History) -> None:
+        self.history, self.codes = history, history.codes
+        self._hits: dict[str, np.ndarray] = {}
+        self._measures: dict[str, Measures] = {}
+
+    def hits(self, model: str) -> np.ndarray:
+        """Whether the model's first guess of each item but the first was right."""
+        if model not in self._hits:
+            guesses = ALL_PREDICTORS[model].rank(self.history, 1).places[:, 0]
+            self._hits[model] = guesses == self.codes[1:]
+        return self._hits[model]
+
+    def accuracy(self, model: str) -> float:
+        """NaN if there is nothing to predict."""
+        if len(self.codes) < 2:
+            return np.nan
+        return int(np.count_nonzero(self.hits(model))) / (len(self.codes) - 1)
+
+    def measures(self, estimator: Estimator) -> Measures:
+        if estimator not in self._measures:
+            self._measures[estimator] = measure(self.codes, estimator)
+        return self._measures[estimator]

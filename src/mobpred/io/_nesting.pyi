@@ -1,3 +1,0 @@
-class Nesting:
-    deepest: int
-    def scan(self, block: bytes) -> int: ...

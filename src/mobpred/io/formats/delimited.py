@@ -1,0 +1,28 @@
+"""CSV and TSV, and other text with one row to a line."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pyarrow as pa
+
+from mobpred.core.notes import Notes
+from mobpred.core.settings import ReadSettings
+from mobpred.io.protocol import InputFile, by_suffix, file_by_file
+from mobpred.io.tables.csv_blocks import read_blocks
+from mobpred.io.tables.csv_layout import find_layout
+from mobpred.io.tables.roles import read_table
+from mobpred.io.tables.tabular import Tabular
+from mobpred.io.text import Text
+
+SUFFIXES = (".csv", ".tsv", ".txt")
+recognise = by_suffix(SUFFIXES, bytes_per_fix=45, names_people=True)
+
+
+@file_by_file
+def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
+    text = Text(file.path)
+    # The settings for columns describe the fixes, not the events.
+    layout = find_layout(text, ReadSettings() if file.is_events else settings)
+    blocks = partial(read_blocks, text, layout)
+    table = Tabular(f"text separated by {layout.separator!r}", layout.names, blocks)
+    return read_table(table, file, settings, notes)

@@ -1,0 +1,154 @@
+"""Geolife's PLT files, in a folder or in the official zip."""
+
+import os
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from mobpred.core.errors import MobpredError, NotATraceError
+from mobpred.core.notes import Notes
+from mobpred.core.rows import repeated
+from mobpred.core.settings import ReadSettings
+from mobpred.core.threads import in_threads
+from mobpred.core.units import SECOND_US
+from mobpred.io.file_errors import reading
+from mobpred.io.protocol import InputFile, by_suffix
+from mobpred.io.screen import require_mostly_usable, screen
+from mobpred.io.text import open_bytes
+from mobpred.io.values.arrays import as_numpy
+from mobpred.io.values.labels import id_from_name
+from mobpred.io.values.times import EXCEL_DAY_OF_1970, MISSING
+
+SUFFIXES = (".plt", ".zip")
+COMPANIONS = ("labels.txt", ".pdf", ".zip")  # the modes of transport, the user guide, the download
+HEADER = re.compile(rb"(?:.*(?:\n|\Z)){6}")
+# The day count says all that the date and the time say.
+FIELDS, USED = ["lat", "lon", "zero", "feet", "days", "date", "time"], ["lat", "lon", "days"]
+FILES_AT_ONCE = 48
+MAX_ZIPPED_BYTES = 1 << 30
+Load = Callable[[str], bytes]
+
+
+def recognise(files: list[InputFile]) -> list[InputFile]:
+    plts = [
+        file._replace(owner=_owner(file.path), bytes_per_fix=65)
+        for file in files
+        if file.suffix == ".plt"
+    ]
+    if plts:
+        return plts + [f._replace(is_companion=True) for f in files if f.name.endswith(COMPANIONS)]
+    return by_suffix((".zip",), bytes_per_fix=13, names_people=True)(files)
+
+
+def read(files: list[InputFile], settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
+    """One trajectory per file."""
+    yield from _read_plts([file for file in files if file.suffix == ".plt"], notes, _load)
+    for file in (file for file in files if file.suffix == ".zip"):
+        with reading(file.path, file.name, notes, file.may_skip) as own:
+            yield from _read_zip(file, settings, own)
+
+
+def _read_zip(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
+    with zipfile.ZipFile(file.path) as archive:
+        names = [
+            n for n in sorted(archive.namelist()) if n.endswith(".plt") and "__MACOSX" not in n
+        ]
+        if not names:
+            raise NotATraceError(
+                "this zip has no Geolife .plt files. Unpack it, and give the folder."
+            )
+        if max(member.file_size for member in archive.infolist()) > MAX_ZIPPED_BYTES:
+            raise MobpredError(f"a file in this zip is over {MAX_ZIPPED_BYTES:,} bytes.")
+        members = (InputFile(name, name, _owner(name)) for name in names)
+        yield from _read_plts(
+            [f for f in members if f.may_hold(settings.users)], notes, archive.read
+        )
+
+
+def _owner(path: str) -> str:
+    """The name of the folder above `Trajectory`, or else of the file's own folder."""
+    *_, grandparent, parent, _ = ["", "geolife", *path.replace(os.sep, "/").split("/")]
+    return id_from_name(grandparent if parent.lower() == "trajectory" else parent)
+
+
+def _load(path: str) -> bytes:
+    with open_bytes(path) as stream:
+        return stream.read()
+
+
+def _read_plts(files: list[InputFile], notes: Notes, load: Load) -> Iterator[pa.Table]:
+    by_owner = [list(group) for _, group in groupby(files, lambda file: file.owner)]
+    groups = (
+        own[at : at + FILES_AT_ONCE] for own in by_owner for at in range(0, len(own), FILES_AT_ONCE)
+    )
+    for tables, own_notes in in_threads(lambda some: _read_some(some, load), groups):
+        notes.counts.update(own_notes.counts)
+        yield from tables
+
+
+def _read_some(files: list[InputFile], load: Load) -> tuple[list[pa.Table], Notes]:
+    """Some files of one person, as one table: most are too short to screen one by one."""
+    notes, rows = Notes(), {}
+    for file in files:
+        with reading(
+            file.path, f"{file.owner}/{Path(file.path).name}", notes, may_skip=True
+        ) as own:
+            rows[file] = _rows(load(file.path))
+            own.recognise("Geolife PLT, times in UTC")
+    if not rows:
+        return [], notes
+    together = Notes()
+    table = _table(rows, together)
+    if any(kind == "dropped" for kind, _ in together.counts):  # is one file mostly to blame?
+        for file in rows:
+            with reading(file.path, file.name, Notes(), may_skip=False) as own:
+                _table({file: rows[file]}, own)
+                require_mostly_usable(own)
+    notes.counts.update(together.counts)
+    return [table], notes
+
+
+READ = pyarrow.csv.ReadOptions(use_threads=False, column_names=FIELDS)
+PARSE = pyarrow.csv.ParseOptions(quote_char=False)
+CONVERT = pyarrow.csv.ConvertOptions(
+    column_types=dict.fromkeys(USED, pa.float64()), include_columns=USED, null_values=[""]
+)
+
+
+def _rows(content: bytes) -> pa.Table:
+    body = pa.py_buffer(content)[HEADER.match(content).end() :]  # type: ignore[union-attr]
+    lines = content.count(b"\n", 0, len(content) - len(body))
+    try:
+        if len(body) and len(rows := pyarrow.csv.read_csv(body, READ, PARSE, CONVERT)):
+            return rows
+    except pa.ArrowInvalid as error:
+        lines += int(found[1]) - 1 if (found := re.search(r"Row #(\d+)", str(error))) else 0
+    else:
+        if not 0 < lines < 5:
+            raise NotATraceError("the file has no rows of data.")
+    raise MobpredError(
+        f"line {lines + 1} is broken. A PLT file has six header lines, and then rows of "
+        "lat,lon,0,feet,days,date,time."
+    )
+
+
+def _table(rows: dict[InputFile, pa.Table], notes: Notes) -> pa.Table:
+    lat, lon, days = map(as_numpy, pa.concat_tables(rows.values()).columns)
+    micros = np.rint((days - EXCEL_DAY_OF_1970) * 86_400) * SECOND_US
+    micros[~(np.abs(micros) < 1e18)] = MISSING
+    file = np.repeat(np.arange(len(rows), dtype=np.int32), [len(each) for each in rows.values()])
+    names = [Path(file.path).name.split(".")[0] for file in rows]
+    columns = {
+        "user": repeated(next(iter(rows)).owner, len(lat)),
+        "time": micros.astype(np.int64),
+        "lat": lat,
+        "lon": lon,
+        "trajectory": pa.DictionaryArray.from_arrays(file, names, safe=False),
+    }
+    return screen(columns, notes)

@@ -1,0 +1,1 @@
+"""Single columns, however they were typed: their roles, times, positions and ids."""

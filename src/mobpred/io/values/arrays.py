@@ -1,0 +1,25 @@
+"""Small tools for Arrow's columns."""
+
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+NUMERAL = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+Column: TypeAlias = pa.Array | pa.ChunkedArray
+
+
+def is_text(column: Column) -> bool:
+    return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+
+
+def as_numpy(column: Column) -> np.ndarray:
+    if isinstance(column, pa.ChunkedArray) and column.num_chunks == 1:
+        column = column.chunk(0)  # which needs no copy
+    return column.to_numpy(zero_copy_only=False)
+
+
+def only_matching(text: Column, pattern: str) -> Column:
+    """Null where the whole text does not match."""
+    return pc.if_else(pc.match_substring_regex(text, f"^(?:{pattern})$"), text, None)

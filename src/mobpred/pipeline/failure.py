@@ -1,0 +1,27 @@
+"""What every job does with its errors."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from mobpred.core.errors import MobpredError
+
+CAUSE_MARK = "mobpred: error: "
+
+
+@contextmanager
+def logged(log: str) -> Iterator[None]:
+    """End a failed job with its cause, in the log and on screen. Only a bug has a traceback."""
+    try:
+        yield
+    except Exception as error:
+        is_bug = not isinstance(error, MobpredError | OSError | MemoryError)
+        cause = (
+            f"{error!r}. This is a bug in mobpred: {log} has the traceback." if is_bug else error
+        )
+        with suppress(OSError):  # the disk may be full
+            details = traceback.format_exc() if is_bug else ""
+            Path(log).write_text(f"{details}{CAUSE_MARK}{cause}\n", "utf-8", "backslashreplace")
+        sys.exit(f"{CAUSE_MARK}{cause}")

@@ -1,0 +1,226 @@
+"""The workflow's jobs. The plan describes each one, and a rule runs it with its number of cores."""
+
+import shutil
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from mobpred.analyses import ANALYSES
+from mobpred.analyses.runner import analyse_people
+from mobpred.core.atomic import remove, whole, write_text
+from mobpred.core.errors import MobpredError
+from mobpred.core.notes import Notes
+from mobpred.core.person import Person
+from mobpred.core.tables import conform
+from mobpred.datasets.download import fetch
+from mobpred.evaluation.calibration import calibration
+from mobpred.figures import ALL_TOPICS
+from mobpred.figures.draw import drawable, save_figures
+from mobpred.io.people import people_in
+from mobpred.io.protocol import InputFile
+from mobpred.io.stream import stream_tables
+from mobpred.pipeline.completion import complete, per_person_sources
+from mobpred.pipeline.stores import load_tables, stored_notes, write_store
+from mobpred.report.findings import findings
+from mobpred.report.page import render
+from mobpred.results.csv_files import append_csv, write_csv
+from mobpred.results.folder import DESCRIPTION, FINDINGS, ResultsFolder
+from mobpred.results.format import SCHEMAS, table_sources, write_description
+from mobpred.results.merge import merge_sorted
+from mobpred.results.settings import Settings
+from mobpred.summaries.tables import Tables
+from mobpred.synthetic.cohort import write_cohort
+
+DEMO_FILES = ("demo_events.parquet", "demo_fixes.parquet")
+PUBLISHED = Path("results", "published")
+Values = dict[str, Any]  # settings, as they are stored
+
+
+@dataclass(frozen=True)
+class Download:
+    dataset: str
+
+    def run(self, cores: int) -> None:
+        fetch(self.dataset)
+
+
+@dataclass(frozen=True)
+class Simulation:
+    people: int
+    days: int
+    seed: int
+    folder: Path
+
+    def run(self, cores: int) -> None:
+        with whole(self.folder) as partial:
+            events, fixes = (partial / name for name in DEMO_FILES)
+            write_cohort(self.people, self.days, self.seed, fixes, events)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Reads files that could hold anyone, in one pass, into a store that is split by shard."""
+
+    files: list[InputFile]
+    settings: Values
+    shards: int
+    store: Path
+
+    def run(self, cores: int) -> None:
+        notes = Notes()
+        tables = stream_tables(self.files, Settings.parse(self.settings), notes)
+        write_store(tables, notes, self.shards, self.store)
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Takes some of the people through each analysis whose part is not there yet."""
+
+    number: int
+    files: list[InputFile]
+    stores: list[Path]
+    settings: Values
+    parts: dict[str, Path]  # by analysis: a folder of its tables
+    notes: Path
+    mark: Path  # shows Snakemake that all of these are there
+
+    def run(self, cores: int) -> None:
+        missing = [name for name, part in self.parts.items() if not part.exists()]
+        if missing or not self.notes.exists():
+            self._analyse(missing, cores)
+        if not self.mark.exists():
+            write_text(self.mark, "")
+
+    def _analyse(self, missing: list[str], cores: int) -> None:
+        notes, people = self.read()
+        with ExitStack() as stack:
+            streams = {}
+            for name in missing:
+                (folder := stack.enter_context(whole(self.parts[name]))).mkdir()
+                for table in ANALYSES[name].tables:
+                    streams[name, table] = stack.enter_context((folder / f"{table}.csv").open("wb"))
+            for batch in analyse_people(missing, people, Settings.parse(self.settings), cores):
+                for key, rows in batch.items():
+                    append_csv(rows, streams[key])
+        write_text(self.notes, notes.to_json())
+
+    def read(self) -> tuple[Notes, list[Person]]:
+        """The notes are on its own files alone."""
+        notes = Notes()
+        own = stream_tables(self.files, Settings.parse(self.settings), notes)
+        return notes, people_in(chain(own, load_tables(self.stores, self.number)))
+
+
+@dataclass(frozen=True)
+class Building:
+    """Merges the shards' parts, and makes the summaries, the figures and the report."""
+
+    shards: list[Shard]
+    files: list[InputFile]
+    derived: list[str]
+    topics: tuple[str, ...] | None  # None for the whole study
+    folder: Path
+
+    def run(self, cores: int) -> None:
+        with whole(self.folder) as folder:
+            study = self.make_tables(folder, cores)
+            if self.topics is None:
+                save_figures(drawable(study), study, folder, cores)
+                page = render(study, lambda name: (folder / "figures" / f"{name}.png").read_bytes())
+                write_text(folder / "report.html", page)
+                write_text(folder / FINDINGS, "\n\n".join(findings(study)) + "\n")
+                write_description(study.settings, folder)
+            else:
+                save_figures([ALL_TOPICS[name] for name in self.topics], study, folder, cores)
+
+    def make_tables(self, folder: Path, cores: int) -> Tables:
+        first, notes = self.shards[0], Notes()
+        settings = Settings.parse(first.settings)
+        for store in first.stores:
+            notes.add_json(stored_notes(store))
+        for shard in self.shards:
+            shard.run(cores)
+            notes.add_json(shard.notes.read_bytes())
+        notes.require_fixes(settings.users)
+        for table, analyses in per_person_sources(first.parts).items():
+            parts = [
+                shard.parts[name] / f"{table}.csv" for name in analyses for shard in self.shards
+            ]
+            merge_sorted(parts, folder / "tables" / f"{table}.csv")
+        study = Tables(settings, table_sources(folder))
+        for name, rows in complete(study, self.derived, notes, self.files).items():
+            write_csv(rows, folder / "tables" / f"{name}.csv")
+        return study
+
+
+@dataclass(frozen=True)
+class Combination:
+    """One row of bounds.csv."""
+
+    shard: Shard
+    user: str
+    grid: Values
+    path: Path
+
+    def run(self, cores: int) -> None:
+        people = [person for person in self.shard.read()[1] if person.user == self.user]
+        if not people:
+            raise MobpredError(f"The study has no user {self.user}.")
+        (batch,) = analyse_people(["bounds"], people, Settings.parse(self.grid))
+        write_csv(batch["bounds", "bounds"], self.path)
+
+
+@dataclass(frozen=True)
+class Calibrating:
+    arguments: tuple[Any, ...]
+    path: Path
+
+    def run(self, cores: int) -> None:
+        write_csv(conform(calibration(*self.arguments), SCHEMAS["calibration"]), self.path)
+
+
+@dataclass(frozen=True)
+class CalibrationBuilding:
+    parts: list[Path]
+    folder: Path
+
+    def run(self, cores: int) -> None:
+        with whole(self.folder) as folder:
+            merge_sorted(self.parts, folder / "tables" / "calibration.csv")
+            study = Tables(Settings.parse({}), table_sources(folder))
+            save_figures(drawable(study), study, folder, cores)
+
+
+@dataclass(frozen=True)
+class Publishing:
+    """Copies a target's files to results/published/NAME, in place of what was there."""
+
+    results: Path
+    target: str
+    settings: Values
+
+    def run(self, cores: int) -> None:
+        settings = Settings.parse(self.settings)
+        if settings.synthetic and self.target == "study":
+            raise MobpredError(
+                "Only studies of real data are published, and this one is synthetic."
+            )
+        folder = PUBLISHED / settings.name
+        for part in ("tables", "figures"):
+            remove(folder / part)
+        for name in {*ResultsFolder(self.results).files_of(self.target)} - {FINDINGS}:
+            with whole(folder / name) as partial:
+                shutil.copyfile(self.results / name, partial)
+        write_description(settings, folder)
+
+
+def known_files(results: Path) -> dict[str, list[str]]:
+    """By target, the files in a folder that a run may have written."""
+    names: dict[str, list[str]] = {"study": ["report.html", DESCRIPTION], "calibration": []}
+    for table in SCHEMAS:
+        names["calibration" if table == "calibration" else "study"].append(f"tables/{table}.csv")
+    for topic in ALL_TOPICS.values():
+        names["calibration" if topic.is_calibration else "study"] += topic.files
+    return {target: [n for n in own if (results / n).exists()] for target, own in names.items()}

@@ -1,0 +1,86 @@
+"""The store between reading and analysis: a zip of Arrow pieces, in one folder per shard."""
+
+import hashlib
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from mobpred.core.atomic import whole
+from mobpred.core.notes import Notes
+from mobpred.core.rows import is_events
+from mobpred.io.people import joined
+from mobpred.io.values.arrays import as_numpy
+
+BUFFER_ROWS = 500_000
+
+
+def write_store(tables: Iterable[pa.Table], notes: Notes, shards: int, path: Path) -> None:
+    """One pass, with a bounded buffer. `notes` is stored last, once the tables have filled it."""
+    with whole(path) as partial, zipfile.ZipFile(partial, "w") as store:
+        for number, table in enumerate(_buffered(tables)):
+            for shard, piece in _by_shard(table, shards):
+                with (
+                    store.open(f"{shard}/{number}", "w", force_zip64=True) as member,
+                    pa.ipc.new_stream(member, piece.schema) as writer,
+                ):
+                    writer.write_table(piece)
+        store.writestr("notes.json", notes.to_json())
+
+
+def load_tables(stores: Iterable[Path], shard: int) -> Iterator[pa.Table]:
+    for path in stores:
+        with zipfile.ZipFile(path) as store:
+            for name in store.namelist():
+                if name.startswith(f"{shard}/"):
+                    yield pa.ipc.open_stream(store.read(name)).read_all()
+
+
+def stored_notes(path: Path) -> bytes:
+    with zipfile.ZipFile(path) as store:
+        return store.read("notes.json")
+
+
+def _buffered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Fewer and larger tables, of fixes and of events."""
+    waiting: dict[bool, list[pa.Table]] = {False: [], True: []}
+    rows = 0
+    for table in filter(len, tables):
+        waiting[is_events(table)].append(table)
+        rows += len(table)
+        if rows >= BUFFER_ROWS:
+            yield from (joined(group) for group in waiting.values() if group)
+            waiting, rows = {False: [], True: []}, 0
+    yield from (joined(group) for group in waiting.values() if group)
+
+
+def _by_shard(table: pa.Table, shards: int) -> Iterator[tuple[int, pa.Table]]:
+    user = table["user"].chunk(0)
+    shard = np.array([shard_of(name, shards) for name in user.dictionary.to_pylist()], np.int16)
+    if (shard == shard[0]).all():
+        yield int(shard[0]), table
+        return
+    shard = shard[as_numpy(user.indices)]
+    counts, order = np.bincount(shard), np.argsort(shard, kind="stable")
+    for number, rows in enumerate(np.split(order, np.cumsum(counts)[:-1])):
+        if len(rows):
+            piece = table.take(rows)
+            yield (
+                number,
+                pa.table([_compact(c.chunk(0)) for c in piece.columns], piece.column_names),
+            )
+
+
+def _compact(column: pa.Array) -> pa.Array:
+    """Without the labels that only other shards use."""
+    if not pa.types.is_dictionary(column.type):
+        return column
+    used = column.indices.dictionary_encode()
+    return pa.DictionaryArray.from_arrays(used.indices, column.dictionary.take(used.dictionary))
+
+
+def shard_of(user: str, shards: int) -> int:
+    """The same on every machine and in every run."""
+    return int.from_bytes(hashlib.sha256(user.encode()).digest()[:8]) % shards

@@ -1,1 +1,0 @@
-"""Online predictors, and the direct estimate of the best accuracy. Arrays in, arrays out."""

@@ -1,0 +1,6 @@
+import numpy as np
+
+def leaders(
+    contexts: np.ndarray, pairs: np.ndarray, symbols: np.ndarray, top: int
+) -> tuple[np.ndarray, np.ndarray]: ...
+def tallies(contexts: np.ndarray, outcomes: np.ndarray, decay: float) -> np.ndarray: ...

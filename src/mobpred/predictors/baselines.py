@@ -1,0 +1,38 @@
+"""The three baselines of Cuttone et al."""
+
+import numpy as np
+
+from mobpred.predictors._counts import leaders
+from mobpred.predictors.protocol import History, Predictor, Ranking
+from mobpred.symbols.codes import combine
+
+
+def toploc(history: History, top: int) -> Ranking:
+    codes = history.codes
+    places, shares = leaders(np.zeros_like(codes), codes, codes, top)
+    return Ranking(places[1:], shares[1:])
+
+
+def markov(history: History, top: int) -> Ranking:
+    current, following = history.codes[:-1], history.codes[1:]
+    places, shares = leaders(current, combine(current, following), following, top)
+    is_unknown, overall = places[:, :1] < 0, toploc(history, top)
+    return Ranking(
+        np.where(is_unknown, overall.places, places), np.where(is_unknown, overall.chances, shares)
+    )
+
+
+def stationary(history: History, top: int) -> Ranking:
+    is_first = np.arange(top) == 0
+    places = np.where(is_first, history.codes[:-1, None], -1)
+    return Ranking(places, np.broadcast_to(is_first.astype(float), places.shape))
+
+
+PREDICTORS = [
+    Predictor("toploc", "the most frequent place so far", toploc, "baselines"),
+    Predictor("markov", "the place that most often followed this one", markov, "baselines"),
+    Predictor("stationary", "no move", stationary, "baselines", tasks=("next_cell",)),
+]
+
+
+BASELINES = tuple(predictor.name for predictor in PREDICTORS)

@@ -1,0 +1,47 @@
+"""The `best` model's shared weights, and knowing the people that they were fitted on.
+
+Each such person has a set of weights that was fitted without them. They are known by a few hashes
+of their fixes, so it makes no difference what they are called, or how their data was passed.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mobpred.core.person import Person
+from mobpred.predictors.protocol import History
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+MARKS = 32  # for each person: enough that a week of their data nearly always has one
+Weights = dict[str, list[float]]  # by question
+
+
+@cache
+def stored_weights() -> dict[str, Any]:
+    return json.loads(WEIGHTS_FILE.read_text())
+
+
+def weights_for(history: History) -> Weights:
+    stored = stored_weights()
+    if history.clock is None:
+        return stored["untimed"]
+    return stored["timed"] | stored["without"].get(history.fitted_as, {})
+
+
+def marks_of(person: Person) -> np.ndarray:
+    """A hash of each fix's time and position, too short to give either away."""
+    return pd.util.hash_array(person.time_us + np.round(person.lat * 1e3).astype(np.int64)) % 2**40
+
+
+def fitted_as(person: Person) -> str | None:
+    stored = stored_weights()
+    first, end = np.searchsorted(person.time_us, stored["span_us"])
+    if first == end or person.location is not None:
+        return None
+    marks = marks_of(person.take(slice(first, end)))
+    shared = {user: np.isin(own, marks).sum() for user, own in stored["marks"].items()}
+    return max(shared, key=shared.__getitem__) if any(shared.values()) else None

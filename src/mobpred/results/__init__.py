@@ -1,0 +1,1 @@
+"""What a study stores: its settings, its tables and its folder."""

@@ -1,0 +1,56 @@
+"""The format of stored results: a CSV file for each table, and study.json."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+
+from mobpred.analyses import ANALYSES
+from mobpred.core.atomic import write_text
+from mobpred.core.errors import MobpredError
+from mobpred.evaluation.calibration import CALIBRATION
+from mobpred.results.csv_files import read_csv
+from mobpred.results.folder import DESCRIPTION, ResultsFolder
+from mobpred.results.settings import Settings, StudySettings
+from mobpred.summaries import ALL_SUMMARIES
+from mobpred.summaries.inputs import RECORDS
+
+FORMAT = 1  # Raise it, and migrate here, when a stored table changes.
+SCHEMAS: dict[str, pa.Schema] = {
+    **{name: schema for analysis in ANALYSES.values() for name, schema in analysis.tables.items()},
+    **{name: summary.columns for name, summary in ALL_SUMMARIES.items()},
+    **RECORDS,
+    "calibration": CALIBRATION,
+}
+
+
+def write_description(settings: StudySettings, folder: Path) -> None:
+    """study.json: what a folder of tables needs in order to be drawn again."""
+    described = {"format": FORMAT, "settings": settings.portable()}
+    write_text(folder / DESCRIPTION, json.dumps(described, indent=1, ensure_ascii=False) + "\n")
+
+
+def table_sources(folder: Path) -> dict[str, Callable[[], pa.Table]]:
+    files = {name: folder / "tables" / f"{name}.csv" for name in SCHEMAS}
+    return {
+        name: partial(read_csv, file, SCHEMAS[name])
+        for name, file in files.items()
+        if file.exists()
+    }
+
+
+def stored(folder: Path) -> tuple[StudySettings, dict[str, Callable[[], pa.Table]]]:
+    """The settings and tables of a results folder."""
+    ResultsFolder(folder).require_finished()
+    try:
+        described = json.loads((folder / DESCRIPTION).read_text(encoding="utf-8"))
+        version, settings = described["format"], described["settings"]
+    except (OSError, ValueError, KeyError, TypeError):
+        raise MobpredError(
+            f"{folder} is not a folder of results: {folder / DESCRIPTION} is missing or broken."
+        ) from None
+    if version != FORMAT:
+        raise MobpredError(f"{folder} has format {version}. Upgrade mobpred to open it.")
+    return Settings.parse(settings), table_sources(folder)

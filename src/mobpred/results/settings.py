@@ -1,0 +1,92 @@
+"""All of a study's settings: its own, and those that its analyses and summaries declare."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
+
+from mobpred.analyses import ANALYSES, OPTIONAL
+from mobpred.core.settings import ReadSettings, SeedSettings, Some, listed
+from mobpred.datasets import DATASETS
+from mobpred.datasets.protocol import Dataset
+from mobpred.summaries import ALL_SUMMARIES
+
+
+def _among(choices: Collection[str]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in choices:
+            raise ValueError(f"choose from {', '.join(choices)}")
+        return name
+
+    return AfterValidator(check)
+
+
+def _with_prerequisites(analyses: list[str]) -> list[str]:
+    wanted = {*analyses, *(needed for name in analyses for needed in ANALYSES[name].needs)}
+    return [name for name in OPTIONAL if name in wanted]
+
+
+class StudySettings(ReadSettings, SeedSettings):
+    name: Annotated[str, Field(pattern=r"^\w[\w.-]*$")] = "study"
+    study: Annotated[str, _among(DATASETS)] | None = None
+    data: Path | None = None
+    dataset: Annotated[str, _among(DATASETS)] | None = None
+    events: Annotated[list[Path], BeforeValidator(listed)] = []
+    results: Path | None = None
+    work: Path | None = None
+    synthetic: bool = False
+    analyses: Annotated[
+        list[Annotated[str, _among(OPTIONAL)]], *Some, AfterValidator(_with_prerequisites)
+    ] = OPTIONAL
+    shards: Annotated[int, Field(ge=1, le=1024)] | None = None
+    demo_people: Annotated[int, Field(ge=1, le=1_000_000)] = 8
+    demo_days: Annotated[int, Field(ge=1, le=3660)] = 98
+
+    @property
+    def results_folder(self) -> Path:
+        return (self.results or Path("results", self.name)).expanduser()
+
+    @property
+    def work_folder(self) -> Path:
+        results = self.results_folder
+        results = results if results.name not in ("", "..") else results.resolve()
+        return (self.work or results.parent / f"{results.name}.work").expanduser()
+
+    @property
+    def input_paths(self) -> list[Path]:
+        return [path for path in (self.data, *self.events) if path]
+
+    def anchored(self) -> Self:
+        """With input paths that hold in any working directory."""
+        events = [path.expanduser().absolute() for path in self.events]
+        data = self.data and self.data.expanduser().absolute()
+        return self.model_copy(update={"data": data, "events": events})
+
+    def portable(self) -> dict[str, Any]:
+        """What is stored with results: no paths, and nothing that leaves the results as they are."""
+        return self.model_dump(
+            mode="json", exclude={"study", "data", "events", "results", "work", "shards"}
+        )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_presets(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """`study` stands for a data set and its settings, and invented data is always labelled."""
+        if (study := str(values.get("study"))) in DATASETS:
+            values = {"name": study, "dataset": study, **DATASETS[study].settings, **values}
+        if not DATASETS.get(str(values.get("dataset")), Dataset()).is_invented:
+            return values
+        return values | ({"dataset": None} if values.get("data") else {"synthetic": True})
+
+
+SECTIONS = [
+    *(each.settings for each in ANALYSES.values()),
+    *(each.settings for each in ALL_SUMMARIES.values()),
+]
+_DECLARED: dict[str, Any] = {
+    name: (declared.annotation, declared)
+    for each in SECTIONS
+    for name, declared in each.model_fields.items()
+}
+Settings = create_model("Settings", __base__=StudySettings, **_DECLARED)

@@ -1,1 +1,0 @@
-"""The analyses: people in, tables out."""

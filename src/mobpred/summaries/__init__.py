@@ -1,0 +1,10 @@
+"""Tables over people, made from other tables. Each module lists its own in `SUMMARIES`."""
+
+from mobpred.core.registry import modules
+from mobpred.summaries.protocol import Summary
+
+ALL_SUMMARIES: dict[str, Summary] = {
+    name: summary
+    for module in modules(__name__, "heatmaps", "selection", "models", "claims").values()
+    for name, summary in module.SUMMARIES.items()
+}

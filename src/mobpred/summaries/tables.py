@@ -1,0 +1,82 @@
+"""A study's tables by name, with the settings that made them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from mobpred.core.tables import as_frame
+from mobpred.symbols.cells import healpix_area_text
+
+
+class Tables(Mapping[str, pd.DataFrame]):
+    def __init__(self, settings: Any, sources: Mapping[str, Callable[[], pa.Table]]) -> None:
+        """Each table is fetched from its source when it is first used."""
+        self.settings, self._sources = settings, dict(sources)
+        self._frames: dict[str, pd.DataFrame] = {}
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._frames:
+            self._frames[name] = as_frame(self._sources[name]())
+        return self._frames[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._sources
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._sources))
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    def __repr__(self) -> str:
+        return f"<{self.settings.name}: {', '.join(self)}>"
+
+    def add(self, name: str, table: pa.Table) -> None:
+        self._sources[name] = lambda: table
+
+    def has(self, name: str) -> bool:
+        return name in self and len(self[name]) > 0
+
+    def scores(self, task: str) -> pd.DataFrame:
+        """People × models: accuracy at the main cell size and bin width, or F1 for exploration."""
+        if task == "exploration":
+            rows, value = self["exploration"], "f1"
+        else:
+            rows, value = self["accuracy"], "accuracy"
+            is_main_size = rows["cell_m"].isna() | (rows["cell_m"] == self.settings.cell_m[0])
+            is_main_width = rows["minutes"] == self.settings.bin_minutes
+            rows = rows[(rows["task"] == task) & is_main_size & is_main_width]
+        return rows.astype({"model": "str"}).pivot(index="user", columns="model", values=value)
+
+    def sweep(self, column: str) -> pd.DataFrame:
+        """People × values of `cell_m` or `minutes`: next-cell Markov, with the other at its main value."""
+        rows = self["accuracy"].query("task == 'next_cell' and model == 'markov'")
+        if column == "cell_m":
+            rows = rows[rows["minutes"] == self.settings.bin_minutes]
+        else:
+            rows = rows[rows["cell_m"].isna() | (rows["cell_m"] == self.settings.cell_m[0])]
+        return rows.pivot(index="user", columns=column, values="accuracy")
+
+
+def correlation(first: pd.Series, second: pd.Series) -> float:
+    """Pearson's r over the people who have both, and NaN if that says nothing."""
+    both = pd.concat([first, second], axis=1, ignore_index=True).dropna()
+    return both[0].corr(both[1]) if len(both) > 2 and both.nunique().min() > 1 else float("nan")
+
+
+def resolution_text(rows: pd.DataFrame) -> str:
+    """The usual cell size, step and sampling of per-person rows, in words."""
+    if rows.empty:
+        return "No sequences"
+    counts = rows[["sampling", "order", "minutes"]].value_counts(dropna=False)
+    sampling, order, minutes = counts.index[0]
+    space = "Location ids" if pd.isna(order) else f"Cells of {healpix_area_text(int(order))}"
+    time = (
+        "as recorded" if pd.isna(minutes) else f"every {minutes:.0f} minutes ({sampling} sampling)"
+    )
+    others = len(rows) - counts.iloc[0]
+    return f"{space}, {time}" + (
+        f"; {others:,} of {len(rows):,} people at another step" if others else ""
+    )

@@ -1,0 +1,106 @@
+import errno
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from support import ROOT, SMALL, mobpred, table_bytes, write_people
+
+from mobpred.pipeline import home, launch
+from mobpred.pipeline.plan import Plan
+
+PROFILE = yaml.safe_load((ROOT / "profiles" / "cluster-generic" / "config.yaml").read_text())
+# The first job is killed before it starts. The others run at once, so the queue is always empty.
+QSUB = """for script; do :; done
+if [ -e "$0.used" ]; then sh "$script" >/dev/null 2>&1; fi
+echo "$@" >>"$0.used"
+echo "$$.server"
+"""
+PBS = "Id Name User Time S Queue\n---\n12.server job me 00:01 {} batch\n123.server job me 0 R batch"
+SGE = "job-ID prior name user state\n-----\n  12 0.5 job me {} 01/02/2024"
+
+
+def mock(folder, **commands):
+    for name, body in commands.items():
+        (folder / name).write_text(f"#!/bin/sh\n{body}\n")
+        (folder / name).chmod(0o755)
+    return os.environ | {"PATH": f"{folder}:{os.environ['PATH']}"}
+
+
+@pytest.mark.parametrize(
+    ("qstat", "status"),
+    [
+        (f"echo '{PBS.format('Q')}'", "running"),
+        (f"echo '{PBS.format('C')}'", "success"),
+        (f"echo '{PBS.replace('12.', '11.')}'", "success"),
+        (f"echo '{SGE.format('r')}'", "running"),
+        (f"echo '{SGE.format('Eqw')}'", "failed"),
+        ("exit 1", "running"),
+    ],
+)
+def test_the_status_command_reads_the_queue(qstat, status, tmp_path):
+    command = f"{PROFILE['cluster-generic-status-cmd']} '12.server'"
+    assert (
+        subprocess.check_output(command, shell=True, text=True, env=mock(tmp_path, qstat=qstat))
+        == f"{status}\n"
+    )
+
+
+def test_a_job_that_the_scheduler_kills_is_submitted_again_with_more_memory(tmp_path):
+    data, eager = (
+        write_people(tmp_path / "data", "ab"),
+        ["--latency-wait", 1, "--seconds-between-status-checks", 1],
+    )
+    mobpred(
+        *(
+            "run",
+            data,
+            "--out",
+            tmp_path / "my out",
+            *SMALL,
+            "--profile",
+            "cluster-generic",
+            "--",
+            *eager,
+        ),
+        env=mock(tmp_path, qsub=QSUB, qstat="", qdel=""),
+        timeout=120,
+    )
+    first, second = map(int, re.findall(r"mem=(\d+)mb", (tmp_path / "qsub.used").read_text()))
+    assert second == 2 * first
+    assert b'"b"' in table_bytes(tmp_path / "my out")["bounds.csv"]
+
+
+def test_reading_asks_for_memory_by_its_input(tmp_path):
+    def request(size_bytes):
+        with (tmp_path / "all.parquet").open("wb") as stream:
+            stream.truncate(size_bytes)
+        plan = Plan.from_config({"data": tmp_path / "all.parquet", "results": tmp_path / "out"})
+        return plan.reading_needs("fixes-0")["mem_mb"]
+
+    assert request(10**7) < 1000 < 4000 < request(10**9)
+
+
+def test_a_file_system_with_no_locks_is_used_anyway(tmp_path, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", unsupported)
+    said = []
+    with launch._exclusive(tmp_path / "marker", said.append):
+        assert "cannot be locked" in said[0]
+
+
+def test_conda_s_environment_holds_the_pins_and_a_path_with_a_space(tmp_path, monkeypatch):
+    checkout = shutil.copytree(ROOT / "envs", tmp_path / "my checkout" / "envs").parent
+    (checkout / "envs" / "requirements.txt").write_text("numpy==9.9\n")
+    monkeypatch.setattr(home, "WORKFLOW_HOME", checkout)
+    described = yaml.safe_load(Path(home.conda_environment(tmp_path)).read_text())
+    assert described["dependencies"][-1]["pip"] == [
+        "numpy==9.9",
+        f"--editable file://{tmp_path}/my%20checkout",
+    ]

@@ -1,0 +1,77 @@
+"""What version 0.1.0 wrote and documented keeps working."""
+
+import io
+import re
+import shutil
+import subprocess
+import tarfile
+
+import pandas as pd
+import pytest
+from support import ROOT, SMALL, mobpred, write_people
+
+from mobpred import load
+
+RELEASED, COMMIT = ROOT / "tests" / "data" / "released", "7b79b4d"
+
+
+def assert_opens_whole(folder):
+    study = load(folder)
+    assert list(study) == sorted(path.stem for path in (folder / "tables").glob("*.csv"))
+    for name, table in study.items():
+        stored = pd.read_csv(folder / "tables" / f"{name}.csv", dtype={"user": str})
+        numbers = stored.select_dtypes("number").dropna(axis=1, how="all")
+        assert set(stored) <= set(table)
+        assert table[list(numbers)].to_numpy(float) == pytest.approx(
+            numbers.to_numpy(), nan_ok=True
+        )
+    return study
+
+
+@pytest.mark.parametrize("folder", [RELEASED, ROOT / "docs"], ids=["released", "current"])
+def test_the_tutorial_runs(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (folder / "tutorial.md").read_text(), re.DOTALL)
+    exec("\n".join(blocks), {})
+    assert (tmp_path / "next_place.pdf").stat().st_size
+
+
+def test_a_released_folder_opens_and_redraws(tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "old")
+    study = assert_opens_whole(folder)
+    mobpred("draw", folder)
+    assert len(list((folder / "figures").glob("*.pdf"))) == len(study.figure_names) > 25
+    assert "best possible predictor" in study.report()
+
+
+@pytest.mark.parametrize("name", ["geolife", "geolife-182", "studentlife", "calibration"])
+def test_the_results_published_with_it_open_and_redraw(name, tmp_path):
+    tables = f"results/published/{name}/tables"
+    found = subprocess.run(["git", "archive", COMMIT, tables], cwd=ROOT, capture_output=True)
+    if found.returncode:
+        pytest.skip("this copy has no git history")
+    with tarfile.open(fileobj=io.BytesIO(found.stdout)) as archive:
+        archive.extractall(tmp_path)
+    study = assert_opens_whole((tmp_path / tables).parent)
+    assert study.figure_names and all(study.figure(each).axes for each in study.figure_names)
+
+
+def test_the_next_run_clears_the_positions_out_of_a_released_folder(tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "old")
+    for name in (
+        "work/stores/own-0.zip",
+        "logs/a.log",
+        ".snakemake/log/a",
+        "combinations/x/a.csv",
+        ".mobpred",
+        "tables/mine.csv",
+    ):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    mobpred("run", write_people(tmp_path / "data", "a"), "--out", folder, *SMALL)
+    assert [path.name for path in sorted(folder.iterdir()) if path.is_dir()] == [
+        "figures",
+        "tables",
+    ]
+    assert (folder / "tables" / "mine.csv").exists()
+    assert "accuracy" not in load(folder)

@@ -1,0 +1,81 @@
+import pandas as pd
+import pytest
+from support import REFERENCE, real
+
+import mobpred
+from mobpred.api.reading import read_people
+from mobpred.core.notes import Notes
+from mobpred.core.settings import ReadSettings
+from mobpred.predictors.weights import fitted_as
+
+pytestmark = pytest.mark.real_data
+CELL = ["sampling", "order", "minutes"]
+
+
+def assert_matches(ours, name, keys):
+    expected = pd.read_csv(REFERENCE / name, dtype={"user": str}).set_index(keys)
+    ours = ours.astype({key: expected.reset_index()[key].dtype for key in keys}).set_index(keys)
+    found = ours.loc[expected.index, expected.columns].to_numpy(float)
+    assert found == pytest.approx(expected.to_numpy(), abs=1e-6, nan_ok=True)
+
+
+def test_geolife_equals_the_reference():
+    study = mobpred.analyse(real("geolife"), study="geolife", analyses="bounds")
+    assert len(study["heatmaps"]) == 162
+    assert_matches(study["heatmaps"], "geolife_heatmaps.csv", CELL)
+    assert_matches(study["bounds"], "geolife_users.csv", ["user", *CELL])
+    solved = study["bounds"].query("sampling == 'released' and status == 'ok'")
+    assert (len(solved), (solved["stationary"] > solved["bound_smith"]).sum()) == (1964, 87)
+    fixed = study["heatmaps_fixed"].groupby("sampling")["users"].unique()
+    assert (list(fixed["released"]), list(fixed["observed"])) == ([35], [28])
+
+
+def test_studentlife_equals_the_reference():
+    study = mobpred.analyse(real("studentlife"), study="studentlife", analyses="best")
+    cell, place, sizes, widths = (
+        *map(study.scores, ["next_cell", "next_place"]),
+        *map(study.sweep, ["cell_m", "minutes"]),
+    )
+    bounds = study["task_bounds"].pivot(index="user", columns="task")
+    people = pd.concat(
+        [cell.add_prefix("cell_"), place.add_prefix("place_"), study["places"].set_index("user")],
+        axis=1,
+    )
+    people = people.assign(
+        bins=bounds["samples", "next_cell"],
+        cell_bound=bounds["bound_song", "next_cell"],
+        place_bound=bounds["bound_song", "next_place"],
+        markov_500m=sizes[500],
+        markov_5000m=sizes[5000],
+        markov_40min=widths[40],
+        markov_60min=widths[60],
+    )
+    assert len(people) == 33
+    assert_matches(people.reset_index(), "studentlife_users.csv", ["user"])
+    expected = {
+        **{
+            "cell_bound": 0.919,
+            "cell_toploc": 0.527,
+            "cell_markov": 0.759,
+            "cell_stationary": 0.752,
+        },
+        **{
+            "markov_500m": 0.901,
+            "markov_5000m": 0.954,
+            "markov_40min": 0.697,
+            "markov_60min": 0.658,
+        },
+        **{"place_bound": 0.721, "place_toploc": 0.318, "place_markov": 0.477},
+        **{"visited_once": 0.413, "exploration_rate": 0.096},
+    }
+    assert people[list(expected)].mean().round(3).to_dict() == expected
+    assert round(cell["markov"].corr(cell["stationary"]), 3) == 0.992
+    assert cell["best"].mean() > cell["markov"].mean()
+    assert place["best"].mean() >= 0.55
+
+
+def test_the_people_that_best_was_fitted_on_are_known_by_their_data():
+    fixes = mobpred.read(real("studentlife"), users=["u00", "u01"])
+    later = fixes[fixes["time"] > "2013-05-01"].replace({"user": {"u00": "x", "u01": "u02"}})
+    people = read_people(later, None, ReadSettings(), Notes())
+    assert {person.user: fitted_as(person) for person in people} == {"x": "u00", "u02": None}
