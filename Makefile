@@ -1,7 +1,7 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
-PYX := $(wildcard src/mobpred/*/*.pyx)
+PYX := $(shell find src -name '*.pyx')
 BENCHMARKS ?= entropy readers stops regression estimates heatmaps per_person interfaces paper_size scale
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
@@ -39,7 +39,7 @@ unit-test: install
 checked-test: install
 	MOBPRED_BOUNDS_CHECKS=1 $(BIN)/python setup.py --quiet build --build-base build/checked --build-lib build/checked/lib
 	MOBPRED_BOUNDS_CHECKS=1 OMP_NUM_THREADS=1 PYTHONPATH=$(CURDIR)/build/checked/lib $(BIN)/pytest --quiet \
-		--numprocesses 2 tests/entropy tests/symbols tests/predictors tests/evaluation
+		--numprocesses 2 tests/entropy tests/symbols tests/predictors tests/evaluation tests/io/test_formats.py
 
 wheel-test: install
 	bash tests/wheel.sh

@@ -28,7 +28,7 @@ setup(
     cmdclass={"build_py": BuildWithWorkflow},
     options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(
-        [Extension("*", ["src/mobpred/*/*.pyx"], extra_compile_args=FLAGS)],
+        [Extension("*", ["src/mobpred/**/*.pyx"], extra_compile_args=FLAGS)],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={
             "language_level": 3,

@@ -3,6 +3,7 @@ import resource
 import tarfile
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,6 +13,7 @@ from support import mobpred as command
 
 import mobpred
 from mobpred.io import text
+from mobpred.io.formats._plt import parse
 
 
 def write(path, content):
@@ -194,3 +196,15 @@ def test_data_frames_are_taken_as_they_are():
     scikit_mobility = fixes.rename(columns={"user": "uid", "time": "datetime", "lon": "lng"})
     for frame in (scikit_mobility, fixes.set_index("time"), fixes.astype(object)):
         pd.testing.assert_frame_equal(mobpred.read(frame), fixes.assign(user="7"))
+
+
+def test_plt_numbers_equal_python_s():
+    rng = np.random.default_rng(0)
+    texts = [
+        f"{value:.{rng.integers(1, 19)}{rng.choice(['f', 'e'])}}"
+        for value in rng.uniform(-80, 80, 3000)
+    ]
+    rows, broken_line = parse(
+        (PLT_HEADER + "".join(f"{text},1,0,0,2,d,t\n" for text in texts)).encode()
+    )
+    assert (rows[:, 0].tolist(), broken_line) == (list(map(float, texts)), 0)

@@ -55,7 +55,7 @@ class Study(Tables):
         """The text of report.html."""
 
         def png_of(name: str) -> bytes:
-            self.figure(name).savefig(stream := io.BytesIO(), format="png", dpi=150)
+            self.figure(name).savefig(stream := io.BytesIO(), format="png")
             return stream.getvalue()
 
         return render(self, png_of)

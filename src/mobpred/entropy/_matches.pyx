@@ -3,6 +3,10 @@
 After each symbol, the automaton gives the longest suffix that also lies wholly before itself.
 Turned around, that says how far the match from each position reaches.
 
+Only strings that have occurred twice get a state. One that has occurred once is known by where it
+ended, written as a negative target, and its one edge can be read from the sequence. That halves the
+memory, and with it the cache misses, which take most of the time.
+
 Nearly all states have one edge or two, kept in the state. The others own a small hash table in a
 shared pool, for all their edges but the first.
 """
@@ -30,25 +34,27 @@ cdef enum:
 
 @cython.final
 cdef class Automaton:
+    cdef const int[::1] codes
     cdef State[::1] states
     cdef Edge[::1] pool
     cdef int state_count, pool_used
 
-    def __init__(self, Py_ssize_t capacity):
+    def __init__(self, const int[::1] codes):
         # Edges beyond each state's first number at most n. A table is over 3/8 full, and its
         # outgrown copies take as much again, so 6n slots suffice. Untouched pages cost nothing.
-        self.states = np.empty(2 * capacity + 1, STATE)
-        self.pool = np.empty(6 * capacity + 8, EDGE)
-        self.new_state(0)
-        self.states[0].link = -1
+        self.codes = codes
+        self.states = np.empty(codes.shape[0] + 1, STATE)
+        self.pool = np.empty(6 * codes.shape[0] + 8, EDGE)
+        self.new_state(0, 0).link = -1
 
-    cdef inline int new_state(self, int length) noexcept nogil:
+    cdef inline State* new_state(self, int length, int first_end) noexcept nogil:
+        """For strings that have occurred once, and so have one edge."""
         cdef State* node = &self.states[self.state_count]
-        node.length = node.first_end = length
-        node.link = 0
-        node.symbol[0] = node.symbol[1] = NO_EDGE
         self.state_count += 1
-        return self.state_count - 1
+        node.length, node.first_end = length, first_end
+        node.symbol[0], node.target[0] = self.codes[first_end], -first_end - 1
+        node.symbol[1] = NO_EDGE
+        return node
 
     cdef inline int new_table(self, int bits) noexcept nogil:
         cdef Py_ssize_t at, offset = self.pool_used
@@ -97,11 +103,10 @@ cdef class Automaton:
         self.pool[self.slot(offset, bits, symbol)] = Edge(symbol, target)
         node.symbol[1], node.target[1] = -(edges << 5 | bits), offset
 
-    cdef inline int split(self, int state, int length) noexcept nogil:
+    cdef inline void split(self, int state, int length) noexcept nogil:
         """Move the strings of `state` up to `length` into a new state with the same edges."""
-        cdef int at, size, clone = self.state_count
-        cdef State* copy = &self.states[clone]
-        self.state_count += 1
+        cdef int at, size
+        cdef State* copy = &self.states[self.state_count]
         copy[0] = self.states[state]
         copy.length = length
         if copy.symbol[1] < NO_EDGE:
@@ -110,33 +115,34 @@ cdef class Automaton:
                 self.pool[self.pool_used + at] = self.pool[copy.target[1] + at]
             copy.target[1] = self.pool_used
             self.pool_used += size
-        self.states[state].link = clone
-        return clone
+        self.states[state].link = self.state_count
+        self.state_count += 1
 
-    cdef inline int append(self, int last, int symbol) noexcept nogil:
-        """Extend the whole string, whose state is `last`. Returns its new state."""
-        cdef int new = self.new_state(self.states[last].length + 1)
-        cdef int state = self.states[last].link, old, clone
-        cdef int* target = NULL
-        self.states[last].symbol[0], self.states[last].target[0] = symbol, new
-        while state >= 0:
-            target = self.edge(state, symbol)
-            if target:
-                break
-            self.add_edge(state, symbol, new)
+    cdef inline int append(self, int state, int end) noexcept nogil:
+        """Read symbol `end`, counted from 1. Takes and gives the longest repeated suffix's state."""
+        cdef int old, length, clone = self.state_count, symbol = self.codes[end - 1]
+        cdef int* target = self.edge(state, symbol)
+        while not target:
+            self.add_edge(state, symbol, -end)
             state = self.states[state].link
-        if state < 0:
-            return new
-        old = self.states[new].link = target[0]
-        if self.states[old].length > self.states[state].length + 1:
-            clone = self.states[new].link = self.split(old, self.states[state].length + 1)
-            while target[0] == old:
-                target[0] = clone
-                state = self.states[state].link
-                if state < 0:
-                    break
-                target = self.edge(state, symbol)
-        return new
+            if state < 0:
+                return 0
+            target = self.edge(state, symbol)
+        old, length = target[0], self.states[state].length + 1
+        if old < 0:
+            self.new_state(length, -old)
+        elif self.states[old].length > length:
+            self.split(old, length)
+        else:
+            return old
+        while target[0] == old:
+            target[0] = clone
+            state = self.states[state].link
+            if state < 0:
+                break
+            target = self.edge(state, symbol)
+        self.states[clone].link = target[0] if state >= 0 else 0
+        return clone
 
 
 STATE = np.dtype(
@@ -146,15 +152,17 @@ EDGE = np.dtype([("symbol", "i"), ("target", "i")])
 
 
 def match_lengths(const int[::1] codes):
-    cdef int n = codes.shape[0], end, last = 0, repeat, suffix = 0, length = 0, reach = 0
-    cdef Automaton seen = Automaton(n)
+    cdef int n = codes.shape[0], end, repeat = 0, suffix = 0, length = 0, reach = 0
+    if not n:
+        return np.zeros(0, np.intc)
+    cdef Automaton seen = Automaton(codes)
     cdef State[::1] states = seen.states
     result = np.zeros(n + 1, np.intc)
     cdef int[::1] ends = result  # by where a match starts; in the end, the lengths
     with nogil:
-        for end in range(1, n + 1):
-            last = seen.append(last, codes[end - 1])
-            repeat = states[last].link
+        ends[1] = 1  # the root has the first symbol's edge from the start
+        for end in range(2, n + 1):
+            repeat = seen.append(repeat, end)
             if states[repeat].first_end + states[repeat].length <= end:
                 suffix, length = repeat, states[repeat].length
             else:
@@ -162,6 +170,8 @@ def match_lengths(const int[::1] codes):
                 if suffix and length <= states[states[suffix].link].length:
                     suffix = states[suffix].link  # its state has just been split
                 suffix, length = seen.edge(suffix, codes[end - 1])[0], length + 1
+                if suffix < 0:
+                    suffix, length = repeat, states[repeat].length
                 while end - states[suffix].first_end <= states[states[suffix].link].length:
                     suffix = states[suffix].link
                     length = states[suffix].length

@@ -31,6 +31,7 @@ def skipped(results: Tables) -> pd.DataFrame:
 
 def draw(topic: Topic, name: str, results: Tables) -> Figure:
     from matplotlib import rc_context
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     with rc_context(STYLE):
         figure = topic.figures[name](results)
@@ -41,6 +42,9 @@ def draw(topic: Topic, name: str, results: Tables) -> Figure:
                 "Illustration" if name in topic.illustrations else f"Data: {results.settings.name}"
             )
             figure.suptitle(source, x=0.005, ha="left", size=8, color=GREY)
+        # Laid out once: with an engine left in place, each saving would draw the figure twice.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
     return figure
 
 
@@ -55,6 +59,5 @@ def save_figures(topics: Iterable[Topic], results: Tables, folder: Path, cores: 
             undated = {"CreationDate": None} if kind == "pdf" else None
             with rc_context(STYLE), whole(folder / "figures" / f"{name}.{kind}") as path:
                 figure.savefig(path, format=kind, metadata=undated)
-            figure.set_layout_engine("none")  # working out the layout is half of the time
 
     list(in_processes([partial(save, t, name) for t in topics for name in t.figures], cores))

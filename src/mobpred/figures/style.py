@@ -29,7 +29,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
-    "savefig.dpi": 150,
+    "figure.dpi": 150,
     "pdf.fonttype": 42,  # journals ask for TrueType
     "hatch.linewidth": 0.5,
 }
@@ -39,9 +39,12 @@ def panels(
     columns: int, rows: int = 1, width: float = 3.0, height: float = 2.7, share_y: bool = False
 ) -> tuple[Figure, list[Axes]]:
     """A figure and its axes. Width and height are each panel's, in inches."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(max(4.6, columns * width), rows * height + 0.3), layout="constrained")
+    size = max(4.6, columns * width), rows * height + 0.3
+    figure = Figure(figsize=size, layout="constrained")
+    FigureCanvasAgg(figure)  # which keeps the text's measures from the layout for the drawing
     return figure, list(figure.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
 
 

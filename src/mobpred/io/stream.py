@@ -34,7 +34,9 @@ def only_users(table: pa.Table, settings: ReadSettings, notes: Notes) -> pa.Tabl
     """The rows of the people in the setting `users`, who are noted as found."""
     if settings.users is None:
         return table
-    user = table["user"].combine_chunks()
+    user = (
+        table["user"].chunk(0) if table["user"].num_chunks == 1 else table["user"].combine_chunks()
+    )
     is_wanted = pc.is_in(user.dictionary, pa.array(settings.users))
     if not pc.all(is_wanted, min_count=0).as_py():
         table = table.filter(is_wanted.take(user.indices))

@@ -1,5 +1,6 @@
 """What every job does with its errors."""
 
+import gc
 import sys
 import traceback
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ def logged(log: str) -> Iterator[None]:
     """End a failed job with its cause, in the log and on screen. Only a bug has a traceback."""
     try:
         yield
+        gc.freeze()  # or Python would search all objects for garbage as it ends
     except Exception as error:
         is_bug = not isinstance(error, MobpredError | OSError | MemoryError)
         cause = (

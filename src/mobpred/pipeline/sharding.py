@@ -18,7 +18,7 @@ from mobpred.io.values.columns import may_name_people
 from mobpred.pipeline.stores import shard_of
 
 GZIP_RATIO = 5
-FIXES_PER_SHARD = 6_000_000
+FIXES_PER_SHARD = 8_000_000
 SMALL_STUDY_FIXES = 500_000  # below this, starting a second job costs more than it saves
 # Beyond these, looking into each table would slow the planning.
 MAX_PEEKED_FILES, MAX_PEEKED_BYTES = 2000, 100_000_000

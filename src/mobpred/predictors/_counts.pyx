@@ -2,6 +2,13 @@
 
 import numpy as np
 
+cdef struct Leader:
+    int symbol  # plus 1, so that 0 is none
+    int count
+    int context_total  # in a context's first leader only
+
+LEADER = np.dtype([("symbol", "i"), ("count", "i"), ("context_total", "i")])
+
 
 def leaders(const int[::1] contexts, const int[::1] pairs, const int[::1] symbols, int top):
     """The `top` most frequent symbols in item i's context among the items before i, and their shares.
@@ -9,27 +16,32 @@ def leaders(const int[::1] contexts, const int[::1] pairs, const int[::1] symbol
     The symbol seen last wins a tie, and -1 fills a row up. `pairs` numbers each distinct
     (context, symbol).
     """
-    cdef Py_ssize_t i, k, at, n = symbols.shape[0], size = np.max(contexts, initial=0) + 1
+    cdef Py_ssize_t i, k, at, n = symbols.shape[0], size = 0
+    for i in range(n):
+        size = max(size, (contexts[i] + 1) * top)
     result = np.empty((n, top), np.intc), np.empty((n, top))
     cdef int[:, ::1] before = result[0]
     cdef double[:, ::1] share = result[1]
-    cdef int[:, ::1] leader = np.full((size, top), -1, np.intc), lead = np.zeros((size, top), np.intc)
-    cdef int[::1] count = np.zeros(n, np.intc), total = np.zeros(size, np.intc)
+    cdef Leader[::1] leader = np.zeros(size, LEADER)
+    cdef int[::1] count = np.zeros(n, np.intc)
+    cdef int seen
+    cdef double unit
     with nogil:
         for i in range(n):
-            at = contexts[i]
+            at = contexts[i] * top
+            unit = 1.0 / max(leader[at].context_total, 1)
             for k in range(top):
-                before[i, k], share[i, k] = leader[at, k], lead[at, k] / <double>max(total[at], 1)
-            count[pairs[i]] += 1
-            total[at] += 1
-            k = 0
-            while k < top - 1 and leader[at, k] != symbols[i]:
+                before[i, k], share[i, k] = leader[at + k].symbol - 1, leader[at + k].count * unit
+            seen = count[pairs[i]] = count[pairs[i]] + 1
+            leader[at].context_total += 1
+            k = at
+            while k < at + top - 1 and leader[k].symbol != symbols[i] + 1:
                 k += 1
-            if count[pairs[i]] >= lead[at, k]:
-                while k and count[pairs[i]] >= lead[at, k - 1]:
-                    leader[at, k], lead[at, k] = leader[at, k - 1], lead[at, k - 1]
+            if seen >= leader[k].count:
+                while k > at and seen >= leader[k - 1].count:
+                    leader[k].symbol, leader[k].count = leader[k - 1].symbol, leader[k - 1].count
                     k -= 1
-                leader[at, k], lead[at, k] = symbols[i], count[pairs[i]]
+                leader[k].symbol, leader[k].count = symbols[i] + 1, seen
     return result
 
 

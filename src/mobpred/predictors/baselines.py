@@ -3,7 +3,7 @@
 import numpy as np
 
 from mobpred.predictors._counts import leaders
-from mobpred.predictors.protocol import History, Predictor, Ranking
+from mobpred.predictors.protocol import History, Predictor, Ranking, only
 from mobpred.symbols.codes import combine
 
 
@@ -16,16 +16,13 @@ def toploc(history: History, top: int) -> Ranking:
 def markov(history: History, top: int) -> Ranking:
     current, following = history.codes[:-1], history.codes[1:]
     places, shares = leaders(current, combine(current, following), following, top)
-    is_unknown, overall = places[:, :1] < 0, toploc(history, top)
-    return Ranking(
-        np.where(is_unknown, overall.places, places), np.where(is_unknown, overall.chances, shares)
-    )
+    unknown, overall = np.flatnonzero(places[:, 0] < 0), toploc(history, top)
+    places[unknown], shares[unknown] = overall.places[unknown], overall.chances[unknown]
+    return Ranking(places, shares)
 
 
 def stationary(history: History, top: int) -> Ranking:
-    is_first = np.arange(top) == 0
-    places = np.where(is_first, history.codes[:-1, None], -1)
-    return Ranking(places, np.broadcast_to(is_first.astype(float), places.shape))
+    return only(history.codes[:-1], top)
 
 
 PREDICTORS = [

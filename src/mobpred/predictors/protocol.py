@@ -53,3 +53,10 @@ def ranked(places: np.ndarray, chances: np.ndarray, top: int) -> Ranking:
     places, chances = (np.take_along_axis(each, order, axis=1) for each in (places, chances))
     padding = [(0, 0), (0, top - order.shape[1])]
     return Ranking(np.pad(places, padding, constant_values=-1), np.pad(chances, padding))
+
+
+def only(guesses: np.ndarray, top: int) -> Ranking:
+    """The ranking of a model that is sure of one place at each step."""
+    found = Ranking(np.full((len(guesses), top), -1, np.intc), np.zeros((len(guesses), top)))
+    found.places[:, 0], found.chances[:, 0] = guesses, 1
+    return found

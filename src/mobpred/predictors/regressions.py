@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mobpred.predictors.baselines import stationary
 from mobpred.predictors.features import CATEGORIES, FEATURES
 from mobpred.predictors.logistic import online_logistic, rank_classes
-from mobpred.predictors.protocol import History, Predictor, Ranking
+from mobpred.predictors.protocol import History, Predictor, Ranking, only
 from mobpred.symbols.codes import encode, first_visits
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ def _rank(names: tuple[str, ...], history: History, top: int) -> Ranking:
     following = history.codes[1:]
     classes, chances = rank_classes(design_matrix(history, names)[:-1], encode(following), top)
     places = np.append(following[first_visits(encode(following))], -1)[classes]
-    first = stationary(History(history.codes[:2]), top)
+    first = only(history.codes[:1], top)
     return Ranking(np.vstack([first.places, places]), np.vstack([first.chances, chances]))
 
 

@@ -59,5 +59,5 @@ def supports(interval_minutes: float, step_minutes: float) -> bool:
 def _median_gap_us(time_us: np.ndarray) -> float:
     gaps = np.diff(time_us)
     gaps = gaps[gaps > 0]
-    middle = (len(gaps) - 1) // 2
-    return float(np.partition(gaps, middle)[middle]) if len(gaps) else np.inf
+    gaps.sort()  # quicker than `partition` on a logger's many equal gaps
+    return float(gaps[(len(gaps) - 1) // 2]) if len(gaps) else np.inf

@@ -1,7 +1,6 @@
 """Geolife's PLT files, in a folder or in the official zip."""
 
 import os
-import re
 import zipfile
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.core.notes import Notes
@@ -18,18 +16,15 @@ from mobpred.core.settings import ReadSettings
 from mobpred.core.threads import in_threads
 from mobpred.core.units import SECOND_US
 from mobpred.io.file_errors import reading
+from mobpred.io.formats._plt import parse
 from mobpred.io.protocol import InputFile, by_suffix
 from mobpred.io.screen import require_mostly_usable, screen
 from mobpred.io.text import open_bytes
-from mobpred.io.values.arrays import as_numpy
 from mobpred.io.values.labels import id_from_name
 from mobpred.io.values.times import EXCEL_DAY_OF_1970, MISSING
 
 SUFFIXES = (".plt", ".zip")
 COMPANIONS = ("labels.txt", ".pdf", ".zip")  # the modes of transport, the user guide, the download
-HEADER = re.compile(rb"(?:.*(?:\n|\Z)){6}")
-# The day count says all that the date and the time say.
-FIELDS, USED = ["lat", "lon", "zero", "feet", "days", "date", "time"], ["lat", "lon", "days"]
 FILES_AT_ONCE = 48
 MAX_ZIPPED_BYTES = 1 << 30
 Load = Callable[[str], bytes]
@@ -114,32 +109,20 @@ def _read_some(files: list[InputFile], load: Load) -> tuple[list[pa.Table], Note
     return [table], notes
 
 
-READ = pyarrow.csv.ReadOptions(use_threads=False, column_names=FIELDS)
-PARSE = pyarrow.csv.ParseOptions(quote_char=False)
-CONVERT = pyarrow.csv.ConvertOptions(
-    column_types=dict.fromkeys(USED, pa.float64()), include_columns=USED, null_values=[""]
-)
+def _rows(content: bytes) -> np.ndarray:
+    rows, broken_line = parse(content)
+    if broken_line:
+        raise MobpredError(
+            f"line {broken_line} is broken. A PLT file has six header lines, and then rows of "
+            "lat,lon,0,feet,days,date,time."
+        )
+    if not len(rows):
+        raise NotATraceError("the file has no rows of data.")
+    return rows
 
 
-def _rows(content: bytes) -> pa.Table:
-    body = pa.py_buffer(content)[HEADER.match(content).end() :]  # type: ignore[union-attr]
-    lines = content.count(b"\n", 0, len(content) - len(body))
-    try:
-        if len(body) and len(rows := pyarrow.csv.read_csv(body, READ, PARSE, CONVERT)):
-            return rows
-    except pa.ArrowInvalid as error:
-        lines += int(found[1]) - 1 if (found := re.search(r"Row #(\d+)", str(error))) else 0
-    else:
-        if not 0 < lines < 5:
-            raise NotATraceError("the file has no rows of data.")
-    raise MobpredError(
-        f"line {lines + 1} is broken. A PLT file has six header lines, and then rows of "
-        "lat,lon,0,feet,days,date,time."
-    )
-
-
-def _table(rows: dict[InputFile, pa.Table], notes: Notes) -> pa.Table:
-    lat, lon, days = map(as_numpy, pa.concat_tables(rows.values()).columns)
+def _table(rows: dict[InputFile, np.ndarray], notes: Notes) -> pa.Table:
+    lat, lon, days = (np.concatenate([each[:, at] for each in rows.values()]) for at in range(3))
     micros = np.rint((days - EXCEL_DAY_OF_1970) * 86_400) * SECOND_US
     micros[~(np.abs(micros) < 1e18)] = MISSING
     file = np.repeat(np.arange(len(rows), dtype=np.int32), [len(each) for each in rows.values()])

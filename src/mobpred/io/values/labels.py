@@ -65,6 +65,8 @@ def _label(value: object) -> str | None:
 
 def id_from_name(file_name: str) -> str:
     """macOS stores Å as two characters, and a file name may hold bytes that are not text."""
+    if file_name.isascii() and file_name.isprintable():  # there may be very many
+        return file_name
     return re.sub(
         r"[\x00-\x1f\ud800-\udfff]", lambda bad: ascii(bad[0])[1:-1], normalize("NFC", file_name)
     )

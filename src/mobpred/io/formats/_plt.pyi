@@ -1,0 +1,3 @@
+import numpy as np
+
+def parse(content: bytes) -> tuple[np.ndarray, int]: ...
