@@ -54,3 +54,4 @@ onstart:
 
 onsuccess:
     plan.results.end()
+    end_promptly()

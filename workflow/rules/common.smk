@@ -1,3 +1,6 @@
+import gc
+import threading
+
 from snakemake.settings.types import DeploymentMethod
 
 from mobpred.figures import ALL_TOPICS
@@ -61,3 +64,11 @@ def captions(_):
 
 def figure_files(*topics):
     return [RESULTS / name for topic in topics for name in ALL_TOPICS[topic].files]
+
+
+def end_promptly():
+    """Python would wait a second for the scheduler's last timer, and search everything for garbage."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+    gc.freeze()

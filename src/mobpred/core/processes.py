@@ -1,5 +1,6 @@
 """Work on several cores, without starting Python and importing everything once more on each."""
 
+import gc
 import multiprocessing
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +17,7 @@ def in_processes(tasks: Sequence[Callable[[], Result]], cores: int) -> Iterator[
     if min(cores, len(tasks)) < 2 or sys.platform != "linux":
         yield from (task() for task in tasks)
         return
+    gc.freeze()  # a worker that searched what it inherits for garbage would copy it all
     workers, context = min(cores, len(tasks)), multiprocessing.get_context("fork")
     with ProcessPoolExecutor(workers, context, _inherited.extend, (tasks,)) as pool:
         try:

@@ -5,7 +5,7 @@ Turned around, that says how far the match from each position reaches.
 
 Only strings that have occurred twice get a state. One that has occurred once is known by where it
 ended, written as a negative target, and its one edge can be read from the sequence. That halves the
-memory, and with it the cache misses, which take most of the time.
+memory.
 
 Nearly all states have one edge or two, kept in the state. The others own a small hash table in a
 shared pool, for all their edges but the first.

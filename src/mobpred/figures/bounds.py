@@ -33,7 +33,7 @@ def distributions(_: Tables) -> Figure:
     shown = {
         "(a) An invented true distribution": true,
         "(b) Original: flat over all N": np.where(is_top, top, (1 - top) / (len(true) - 1)),
-        "(c) Refined: flat over $N_r$": np.where(
+        "(c) Refined: flat over Nᵣ": np.where(
             is_top, top, is_reachable * (1 - top) / (is_reachable.sum() - 1)
         ),
     }
@@ -73,12 +73,12 @@ def reachable(results: Tables) -> Figure:
     if has_orders:
         figure.colorbar(dots, label="HEALPix order (higher is finer)")
     ends = [1, 1.5 * rows["reachable"].to_numpy().max(initial=1)]
-    axes.plot(ends, ends, color=GREY, linestyle="--", linewidth=1, label="$N_r = N$")
+    axes.plot(ends, ends, color=GREY, linestyle="--", linewidth=1, label="Nᵣ = N")
     axes.set(
         xscale="log",
         yscale="log",
         xlabel="Distinct locations, N",
-        ylabel="Reachable locations, $N_r$",
+        ylabel="Reachable locations, Nᵣ",
     )
     axes.set_title(f"One dot per person, cell size and step ({sampling})")
     axes.legend(loc="upper left")

@@ -24,7 +24,7 @@ class Map(NamedTuple):
 
 
 SONG = Map("bound_song", "Original bound, N (%)", "song")
-SMITH = Map("bound_smith", "Refined bound, $N_r$ (%)", "smith")
+SMITH = Map("bound_smith", "Refined bound, Nᵣ (%)", "smith")
 DIFFERENCE = Map("difference", "Difference (points)", "difference")
 
 
