@@ -20,7 +20,7 @@ from mobpred.symbols.codes import lagged
 """
 USE = """
 import mobpred
-study = mobpred.analyse("a.feather", study="campus", min_days=2, analyses=["best", "pauses"], pause_minutes=10)
+study = mobpred.analyse("a.feather", study="campus", min_days=2, pause_minutes=10)
 print(study.settings.timezone, study["pauses"]["pauses"][0], "back" in study.scores("next_place"))
 """
 
