@@ -75,7 +75,11 @@ def test_studentlife_equals_the_reference():
 
 
 def test_the_people_that_best_was_fitted_on_are_known_by_their_data():
-    fixes = mobpred.read(real("studentlife"), users=["u00", "u01"])
-    later = fixes[fixes["time"] > "2013-05-01"].replace({"user": {"u00": "x", "u01": "u02"}})
+    fixes = mobpred.read(real("studentlife"), users=["u00", "u01", "u27"])
+    later = fixes[fixes["time"] > "2013-04-15"].replace({"user": {"u00": "x", "u01": "u02"}})
     people = read_people(later, None, ReadSettings(), Notes())
-    assert {person.user: fitted_as(person) for person in people} == {"x": "u00", "u02": None}
+    assert {person.user: fitted_as(person) for person in people} == {
+        "x": "u00",
+        "u02": None,
+        "u27": None,
+    }

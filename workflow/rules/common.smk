@@ -24,7 +24,11 @@ wildcard_constraints:
 
 def cores_for(job_count):
     """Locally, the jobs share all the cores. On a cluster each takes one, and shards set the pace."""
-    is_local = lambda: workflow.is_main_process and workflow.local_exec
+    is_local = (
+        lambda: workflow.is_main_process
+        and workflow.local_exec
+        and workflow.resource_settings.cores
+    )
     return lambda _: -(-workflow.cores // job_count) if is_local() else 1
 
 

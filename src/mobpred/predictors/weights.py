@@ -16,7 +16,8 @@ from mobpred.core.person import Person
 from mobpred.predictors.protocol import History
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-MARKS = 32  # for each person: enough that a week of their data nearly always has one
+# A week of a person's data nearly always has three of their marks. Classmates share one by chance.
+MARKS, MARKS_TO_MATCH = 96, 3
 Weights = dict[str, list[float]]  # by question
 
 
@@ -34,7 +35,7 @@ def weights_for(history: History) -> Weights:
 
 def marks_of(person: Person) -> np.ndarray:
     """A hash of each fix's time and position, too short to give either away."""
-    return pd.util.hash_array(person.time_us + np.round(person.lat * 1e3).astype(np.int64)) % 2**40
+    return pd.util.hash_array(person.time_us + np.round(person.lat * 1e4).astype(np.int64)) % 2**40
 
 
 def fitted_as(person: Person) -> str | None:
@@ -44,4 +45,4 @@ def fitted_as(person: Person) -> str | None:
         return None
     marks = marks_of(person.take(slice(first, end)))
     shared = {user: np.isin(own, marks).sum() for user, own in stored["marks"].items()}
-    return max(shared, key=shared.__getitem__) if any(shared.values()) else None
+    return max(shared, key=shared.__getitem__) if max(shared.values()) >= MARKS_TO_MATCH else None
