@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sys
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -11,6 +13,15 @@ from setuptools.command.build_py import build_py
 CHECKED = os.environ.get("MOBPRED_BOUNDS_CHECKS") == "1"
 # No fused multiply-add, so that every processor rounds alike.
 FLAGS = ["-O1" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
+
+if (
+    " " in sys.base_prefix
+):  # conda's Python has its own path in the compiler's flags, with no quotes
+    for name in ("CC", "CXX", "CFLAGS", "LDSHARED"):
+        escaped = sys.base_prefix.replace(" ", "\\ ")
+        os.environ.setdefault(
+            name, sysconfig.get_config_var(name).replace(sys.base_prefix, escaped)
+        )
 
 
 class BuildWithWorkflow(build_py):

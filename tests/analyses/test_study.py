@@ -173,3 +173,11 @@ def test_published_tables_open(name):
     study = mobpred.load(ROOT / "results" / "published" / name)
     assert sum(len(table) for table in study.values()) > 100
     assert study.figure(study.figure_names[0]).axes
+
+
+def test_a_new_name_changes_no_result():
+    first, second = (mobpred.analyse(wanderer(user, 0), min_days=2, orders=14) for user in "ab")
+    for name in ("exploration", "accuracy", "task_estimates", "habits"):
+        pd.testing.assert_frame_equal(
+            first[name].drop(columns="user"), second[name].drop(columns="user")
+        )

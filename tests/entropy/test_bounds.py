@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import brentq
 
 import mobpred
-from mobpred.synthetic.sources import Source
+from mobpred.synthetic.sources import draw
 
 
 def test_fano_takes_the_upper_root():
@@ -39,6 +39,7 @@ def test_fano_at_its_edges():
         ("", "too_short", False, False),
         ("a", "too_short", False, False),
         ("aaaa", "ok", True, True),
+        ("ab", "entropy_above_log_distinct", False, False),
         ("abcdefgh", "one_successor", True, True),
         ("abacbc", "entropy_above_log_reachable", True, False),
         ("aaababbb", "entropy_above_log_distinct", False, False),
@@ -60,13 +61,23 @@ def test_convergence_needs_length_and_a_steady_estimate():
     assert not mobpred.predictability(np.append(steady, np.zeros(1000, int))).converged
 
 
-def test_the_correction_brings_the_estimate_closer_to_the_truth():
-    with_gaps, corrected = [], []
+@pytest.mark.parametrize("outage_steps", [1, 3, 8])
+@pytest.mark.parametrize("kind", ["routes", "noisy_cycle"])
+def test_the_correction_undoes_most_of_what_outages_do(kind, outage_steps):
+    errors = []
     for seed in range(5):
-        drawn = Source("next_place", 20).draw(6000, seed)
-        steps = np.flatnonzero(np.random.default_rng(seed).random(6000) > 0.3)
-        with_gaps.append(mobpred.entropy_rate(drawn.sequence[steps], "song") - drawn.entropy)
-        corrected.append(mobpred.corrected_entropy(drawn.sequence[steps], steps) - drawn.entropy)
-    assert (np.abs(corrected) < np.array(with_gaps) - 0.1).all()
-    whole = mobpred.corrected_entropy(drawn.sequence, np.arange(6000))
-    assert whole == mobpred.entropy_rate(drawn.sequence, "song")
+        sequence = draw(kind, 4000, seed).sequence
+        steps = np.flatnonzero(
+            (np.random.default_rng(seed).random(4000) > 0.3).repeat(outage_steps)[:4000]
+        )
+        whole = mobpred.entropy_rate(sequence[: len(steps)], "song")
+        found = (
+            mobpred.entropy_rate(sequence[steps], "song"),
+            mobpred.corrected_entropy(sequence[steps], steps),
+        )
+        errors.append(np.array(found) - whole)
+    with_gaps, corrected = np.mean(errors, axis=0)
+    assert abs(corrected) < 0.6 * with_gaps
+    assert mobpred.corrected_entropy(sequence, np.arange(4000)) == mobpred.entropy_rate(
+        sequence, "song"
+    )

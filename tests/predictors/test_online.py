@@ -9,6 +9,8 @@ from support import random_sequences
 
 import mobpred
 from mobpred.predictors import ALL_PREDICTORS, best
+from mobpred.predictors.choice import Choices, Learner, fit_shared
+from mobpred.predictors.evidence import contexts
 from mobpred.predictors.logistic import rank_classes
 from mobpred.predictors.protocol import History
 from mobpred.symbols.codes import encode
@@ -91,7 +93,8 @@ def test_best_uses_the_clock():
 def test_best_is_the_same_in_pieces(monkeypatch):
     codes = np.random.default_rng(0).integers(5, size=400).astype(np.int32)
     whole = best.rank(History(encode(codes)), 3).places
-    monkeypatch.setattr(best, "STEPS_AT_ONCE", 37)
+    monkeypatch.setattr(best, "MOVES_AT_ONCE", 37)
+    monkeypatch.setattr(contexts, "STEPS_AT_ONCE", 41)
     assert (best.rank(History(encode(codes)), 3).places == whole).all()
 
 
@@ -118,3 +121,14 @@ def test_ranked_classes_have_scikit_learn_s_probabilities():
     expected = LogisticRegression(tol=1e-8).fit(X[:-1], encode(y)[:-1]).predict_proba(X[-1:])[0]
     assert chances[-1] == pytest.approx(expected[classes[-1]], abs=2e-3)
     assert chances[-1] == pytest.approx(np.sort(expected)[:-4:-1], abs=2e-3)
+
+
+def test_the_shared_fit_is_scikit_learn_s_logistic_regression():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 3)).astype(np.float32)
+    is_yes = X @ [1, -2, 0] + rng.logistic(size=300) > 0
+    choices = Choices(tuple("abc"), X[:, None, :], np.ones(300, np.intc), (~is_yes).astype(np.intc))
+    expected = LogisticRegression(C=0.5, fit_intercept=False, tol=1e-8).fit(X, is_yes).coef_[0]
+    assert list(fit_shared([choices], 2).values()) == pytest.approx(expected, abs=1e-3)
+    with pytest.raises(RuntimeError, match="other features"):
+        Learner({"a": 0, "c": 0, "b": 0}, 1).chances(choices)

@@ -1,29 +1,28 @@
-from mobpred.evaluation.calibration import CALIBRATION_RUNS
+from mobpred.evaluation.calibration import LENGTHS
 
 
-rule calibrate_suite:
+rule calibrate_length:
     output:
-        plan.calibration_part("{suite}", "{length}"),
+        plan.calibration_part("{length}"),
     log:
-        LOGS / "calibrate_suite.{suite}.{length}.log",
+        LOGS / "calibrate_length.{length}.log",
     conda:
         ENVIRONMENT
+    threads: cores_for(1)
     resources:
         mem_mb=lambda _, attempt: 1000 * attempt,
         runtime=lambda wildcards, attempt: (5 + int(wildcards.length) // 1000) * attempt,
     params:
-        job=lambda wildcards, output: jobs.Calibrating(
-            (wildcards.suite, int(wildcards.length)), Path(output[0])
-        ),
+        job=lambda wildcards, output: jobs.Calibrating(int(wildcards.length), Path(output[0])),
     message:
-        "Calibrating on {wildcards.suite}, at length {wildcards.length}"
+        "Calibrating at length {wildcards.length}"
     script:
         "../../scripts/run_job.py"
 
 
 rule build_calibration:
     input:
-        [plan.calibration_part(*run) for run in CALIBRATION_RUNS],
+        [plan.calibration_part(length) for length in LENGTHS],
     output:
         build_of("calibration"),
     log:

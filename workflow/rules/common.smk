@@ -1,5 +1,6 @@
 import gc
 import threading
+from contextlib import suppress
 
 from snakemake.settings.types import DeploymentMethod
 
@@ -24,12 +25,14 @@ wildcard_constraints:
 
 def cores_for(job_count):
     """Locally, the jobs share all the cores. On a cluster each takes one, and shards set the pace."""
-    is_local = (
-        lambda: workflow.is_main_process
-        and workflow.local_exec
-        and workflow.resource_settings.cores
-    )
-    return lambda _: -(-workflow.cores // job_count) if is_local() else 1
+
+    def cores(_):
+        with suppress(WorkflowError):  # --report has no number of cores
+            if workflow.is_main_process and workflow.local_exec:
+                return -(-workflow.cores // job_count)
+        return 1
+
+    return cores
 
 
 def grown(needs, resource):

@@ -23,7 +23,7 @@ from mobpred.symbols.grid import GridSettings, Sampled
 
 ESTIMATE = {
     "samples": COUNT,
-    **numbers("estimate", "low", "high", "achieved", "entropy"),
+    **numbers("estimate", "low", "high", "achieved", "entropy", "first_visits"),
     "estimator": LABEL,
     **numbers("bound_song", "bound_smith"),
 }
@@ -77,9 +77,9 @@ def estimated(task: Task, estimator: Estimator) -> dict[str, Any]:
 def _habits(focus: Sampled, times: pd.DatetimeIndex, seed: int) -> dict[str, float]:
     codes, missing, corrected = focus.codes, np.nan, np.nan
     if focus.minutes is not None:
-        # A sample lies up to half a step from its tick, so only a longer wait shows a gap.
-        is_gap = np.diff(times.asi8) > 1.5 * focus.minutes * MINUTE_US
-        steps = np.append(0, np.cumsum(1 + is_gap))
+        # A sample lies up to half a step from its tick, so the waits are rounded to whole steps.
+        waits = np.round(np.diff(times.asi8) / (focus.minutes * MINUTE_US))
+        steps = np.append(0, np.cumsum(np.maximum(waits, 1), dtype=int))
         missing, corrected = missing_share(steps), corrected_entropy(codes, steps, seed=seed)
     return {
         "stationarity": habits.stationarity(codes),

@@ -36,7 +36,7 @@ def rows(prepared: Prepared, settings: RegressionSettings) -> Rows:
     history = replace(prepared.next_place(settings).history, features=features)
     yield from score_rows(Task(history), "next_place", "regression", None, settings.bin_minutes)
     explored = first_visits(history.codes)[1:]
-    rng = np.random.default_rng([settings.seed, *prepared.person.user.encode()])
+    rng = np.random.default_rng([settings.seed, abs(int(period.visits.arrival_us[0]))])
     yield from exploration_rows(random_exploration(history.codes, rng), explored, "random")
     for model, names in MODELS.items():
         if features.keys() >= set(names):

@@ -44,7 +44,7 @@ class Predictability:
     status
         ``"ok"``, ``"too_short"``, ``"entropy_above_log_distinct"``,
         ``"entropy_above_log_reachable"``, or ``"one_successor"``: no symbol was ever followed by
-        two others, so `bound_smith` is 1 by definition, whatever the entropy.
+        two others, so `bound_smith` is 1 by definition.
     """
 
     samples: int
@@ -102,6 +102,7 @@ def solve(measures: Any) -> dict[str, np.ndarray]:
         np.where(too_short, np.nan, fano_bound(entropy, np.maximum(states, 1)))
         for states in (distinct, reachable)
     )
+    smith = np.where(np.isnan(song), np.nan, smith)  # what N states cannot hold, fewer cannot
     faults = {
         "too_short": too_short,
         "entropy_above_log_distinct": np.isnan(song),

@@ -8,6 +8,7 @@ from mobpred.entropy.rates import Estimator, entropy_rate
 from mobpred.symbols.codes import Symbols, encode
 
 HIDDEN_SHARES = np.repeat([0, 0.1, 0.2, 0.3, 0.4], 2)
+MIN_OUTAGES = 50  # the new outages are cut short if fewer than this would fill the sequence
 MIN_SYMBOLS = 100
 MAX_MISSING = 0.7
 
@@ -26,9 +27,10 @@ def corrected_entropy(
 ) -> float:
     """The entropy estimate that the sequence would give if none of it were missing.
 
-    Symbols are hidden at random. The log of the estimate over that of the same symbols shuffled is
-    close to linear in the missing share, and is extrapolated to 0 (Song et al. 2010). This undoes
-    the effect of the gaps, not the estimator's own bias.
+    Further symbols are hidden, in outages as long as the real ones. The log of the estimate over that
+    of the same symbols shuffled is close to linear in the share that follows a gap, and is
+    extrapolated to 0, much as Song et al. (2010) do. This undoes the effect of the gaps, not the
+    estimator's own bias.
 
     Parameters
     ----------
@@ -51,11 +53,27 @@ def corrected_entropy(
         raise MobpredError("`steps` must hold one ascending number for each symbol.")
     if len(codes) < MIN_SYMBOLS or (missing := missing_share(steps)) > MAX_MISSING:
         return np.nan
+    if not missing:
+        return entropy_rate(codes, estimator)
+    outages = np.minimum(np.diff(steps)[np.diff(steps) > 1] - 1, len(codes) // MIN_OUTAGES).astype(
+        int
+    )
     rng, shares, orderliness = np.random.default_rng(seed), [], []
     for hidden in HIDDEN_SHARES:
-        kept = codes[rng.random(len(codes)) >= hidden]
-        shares.append(1 - (1 - missing) * (1 - hidden))
-        shuffled = entropy_rate(rng.permutation(kept), estimator)
-        orderliness.append(np.log(entropy_rate(kept, estimator) / shuffled))
+        is_kept = _outside_outages(len(codes), outages, hidden, rng)
+        shares.append(missing_share(steps[is_kept]))
+        shuffled = entropy_rate(rng.permutation(codes[is_kept]), estimator)
+        orderliness.append(np.log(entropy_rate(codes[is_kept], estimator) / shuffled))
     slope = np.cov(shares, orderliness)[0, 1] / np.var(shares, ddof=1)
-    return float(entropy_rate(codes, estimator) * np.exp(-slope * missing))
+    return float(entropy_rate(codes, estimator) * np.exp(-max(slope, 0) * missing))
+
+
+def _outside_outages(
+    length: int, outages: np.ndarray, share: float, rng: np.random.Generator
+) -> np.ndarray:
+    """False in new outages, which are drawn from `outages` and hide about that share."""
+    sizes = rng.choice(outages, round(share * length / outages.mean()))
+    starts = np.sort(rng.integers(max(length - sizes.sum(), 1), size=len(sizes)))
+    is_kept = np.ones(length + sizes.sum(), bool)
+    is_kept[np.repeat(starts, sizes) + np.arange(sizes.sum())] = False
+    return is_kept[:length]

@@ -1,45 +1,53 @@
-"""A direct estimate of the best accuracy that a person's history and the clock allow."""
+"""The ceiling: an estimate of the best accuracy that a person's history and the clock allow.
 
+It starts from what the `best` model achieved going forwards, and rises only by signs, none of them
+scored in sample, that the model had more to learn. docs/methods.md gives the method, and
+`calibration.py` fits its constants.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mobpred.core.clock import Clock
 from mobpred.core.errors import MobpredError
-from mobpred.evaluation.hierarchy import Hierarchy
+from mobpred.evaluation.hindsight import agreement, in_hindsight, standard_error
 from mobpred.evaluation.task import Task
-from mobpred.predictors.baselines import BASELINES
 from mobpred.predictors.protocol import History
-from mobpred.symbols.codes import Symbols, earlier_run, encode, lagged, run_ages
+from mobpred.symbols.codes import Symbols, encode, first_visits
 
 MIN_SYMBOLS = 20
 MAX_SYMBOLS = 5_000_000
-DEPTH = 5
-# Leaving a step out understates what the best predictor gets right, and scoring in sample
-# overstates it. These weights, and those of the interval, were chosen on synthetic sources.
-IN_SAMPLE_ACCURACY_WEIGHT = 0.7
-IN_SAMPLE_ENTROPY_WEIGHT = 0.9
-SAMPLING_ERROR_FACTOR = 1.15
-MODEL_ERROR_SHARE = 0.2  # of the distance from the in-sample accuracy to the achieved one
-Z_90 = 1.645
+CONSTANTS_FILE = Path(__file__).with_name("ceiling.json")
+# The signs count in full once the hindsight model codes the sequence this much shorter than noise.
+NOISE_BITS, PATTERN_BITS = 4, 12
+IN_SAMPLE_ENTROPY_WEIGHT = (
+    0.9  # leaving a step out overstates the entropy far more than this understates it
+)
+Constants = Mapping[str, Sequence[float]]
 
 
 @dataclass(frozen=True)
 class BestAccuracy:
-    """An estimate within one family of models. It is not a bound.
+    """An estimate, and not a bound.
 
     Attributes
     ----------
     estimate
         The share of next symbols that a predictor which knew the person's habits would get right.
     low, high
-        A 90% interval for it.
+        A 90% interval for it. It reaches further up than down, as a pattern may not have shown yet.
     achieved
-        The best accuracy of the four online models of `online_accuracy`, learning from nothing.
+        The accuracy of the ``"best"`` model of `online_accuracy`. The estimate is never below it.
     entropy
-        The model's entropy rate, in bits per symbol.
+        An estimate of the entropy rate, in bits per symbol.
+    first_visits
+        The share of next symbols that had not occurred before, which no model of this past can name.
     """
 
     estimate: float
@@ -47,24 +55,71 @@ class BestAccuracy:
     high: float
     achieved: float
     entropy: float
+    first_visits: float
+
+
+class Signs(NamedTuple):
+    """What one sequence shows. For the calibration, each field is an array over many sequences."""
+
+    steps: Any
+    achieved: Any
+    late: Any  # the same, over the later half
+    hindsight: Any
+    agreement: Any
+    saved_bits: Any  # by the hindsight model, over naming each symbol as one of equally likely ones
+    entropy: Any
+
+    def gains(self) -> np.ndarray:
+        """How far each sign lies above what was achieved."""
+        trust = np.clip((self.saved_bits - NOISE_BITS) / (PATTERN_BITS - NOISE_BITS), 0, 1)
+        above = np.array([self.late, self.hindsight, self.agreement]) - self.achieved
+        return (trust * np.maximum(above, 0)).T
+
+    def estimate(self, constants: Constants) -> Any:
+        surely_late = self.late - np.sqrt(self.late * (1 - self.late) / (2 * self.steps))
+        return np.clip(
+            self.achieved + self.gains() @ constants["gains"],
+            np.maximum(surely_late, self.achieved),
+            1,
+        )
+
+    def doubts(self, estimate: Any) -> dict[str, np.ndarray]:
+        """The terms of the interval's reach. Above, a share of the misses may follow an unseen pattern."""
+        error, missed = standard_error(estimate, self.steps), 1 - estimate
+        return {
+            "below": np.array([error, estimate - self.achieved]).T,
+            "above": np.array([error, missed / np.sqrt(self.steps), missed]).T,
+        }
+
+    def ceiling(self, constants: Constants) -> tuple[Any, Any, Any]:
+        """The estimate, and the ends of its interval."""
+        estimate = self.estimate(constants)
+        below, above = (terms @ constants[side] for side, terms in self.doubts(estimate).items())
+        return estimate, np.maximum(estimate - below, 0), np.minimum(estimate + above, 1)
 
 
 def best_accuracy(sequence: Symbols, times: pd.DatetimeIndex | None = None) -> BestAccuracy:
     """Estimate the best accuracy that is possible from a person's history and the clock.
 
-    This is an estimate within a family of context models, not a bound: a pattern that the family
-    cannot express, or knowledge from elsewhere, can allow more.
+    The predictor is taken to know the earlier symbols and the time of the current one. More
+    knowledge, such as the time of the next arrival or other people's moves, can allow more.
 
     Parameters
     ----------
     sequence
         At least 20 hashable symbols.
     times
-        Each symbol's local time, in order. With them, hour and weekday are contexts too.
+        Each symbol's local time, in order. With them, hour and weekday are evidence too.
 
     Returns
     -------
     BestAccuracy
+
+    Examples
+    --------
+    >>> found = best_accuracy("home work gym".split() * 20)
+    >>> found.estimate, round(found.first_visits, 2)
+    (1.0, 0.03)
     """
     codes = encode(sequence)
     if not MIN_SYMBOLS <= len(codes) <= MAX_SYMBOLS:
@@ -75,68 +130,30 @@ def best_accuracy(sequence: Symbols, times: pd.DatetimeIndex | None = None) -> B
 
 
 def ceiling(task: Task) -> BestAccuracy:
-    codes, clock = task.codes, task.history.clock
-    achieved = max(map(task.accuracy, ["best", *BASELINES]))
-    held_out, in_sample = _fit(codes, clock)
-    blend = np.average(
-        [in_sample.hit.mean(), held_out.hit.mean()],
-        weights=[IN_SAMPLE_ACCURACY_WEIGHT, 1 - IN_SAMPLE_ACCURACY_WEIGHT],
+    signs = signs_of(task)
+    new_share = first_visits(task.codes)[1:].mean()
+    return BestAccuracy(
+        *map(float, (*signs.ceiling(stored_constants()), signs.achieved, signs.entropy, new_share))
     )
-    entropy = np.average(
-        [in_sample.bits.mean(), held_out.bits.mean()],
-        weights=[IN_SAMPLE_ENTROPY_WEIGHT, 1 - IN_SAMPLE_ENTROPY_WEIGHT],
+
+
+def signs_of(task: Task) -> Signs:
+    codes, clock, hits = task.codes, task.history.clock, task.hits("best")
+    held_out, in_sample = in_hindsight(codes, clock)
+    bits = (
+        IN_SAMPLE_ENTROPY_WEIGHT * in_sample.bits + (1 - IN_SAMPLE_ENTROPY_WEIGHT) * held_out.bits
     )
-    estimate, steps = max(blend, achieved), len(codes) - 1
-    share = (estimate * steps + 1) / (steps + 2)  # so that a perfect score still has an error
-    margin = Z_90 * np.hypot(
-        SAMPLING_ERROR_FACTOR * np.sqrt(share * (1 - share) / steps),
-        MODEL_ERROR_SHARE * (in_sample.hit.mean() - achieved),
+    return Signs(
+        steps=len(hits),
+        achieved=task.accuracy("best"),
+        late=hits[len(hits) // 2 :].mean(),
+        hindsight=held_out.hit.mean(),
+        agreement=agreement(codes, clock),
+        saved_bits=(np.log2(codes.max() + 1) - held_out.bits).sum(),
+        entropy=max(bits.mean(), 0),
     )
-    low, high = max(estimate - margin, 0), min(estimate + margin, 1)
-    return BestAccuracy(*map(float, (estimate, low, high, achieved, entropy)))
 
 
-class Fit(NamedTuple):
-    """Per step: whether the model's favourite came true, and the code length."""
-
-    hit: np.ndarray
-    bits: np.ndarray
-
-
-def _fit_symbols(codes: np.ndarray, clocks: list[list[np.ndarray]]) -> list[Fit]:
-    """Model the next symbol directly."""
-    lags = [lagged(codes[:-1], steps) for steps in range(DEPTH)]
-    model = Hierarchy(codes[1:], [lags, *clocks], int(codes.max()) + 1)
-    return [Fit(f.symbol == codes[1:], -np.log2(f.own)) for f in model.forecasts()]
-
-
-def _fit_moves(codes: np.ndarray, clocks: list[list[np.ndarray]]) -> list[Fit]:
-    """Model whether the person stays, and apart from that, where they go if not."""
-    here, moves = codes[:-1], codes[1:] != codes[:-1]
-    age, before = run_ages(here), earlier_run(here, 1)
-    settled = [np.minimum(age, 1), np.log2(age + 1).astype(np.int32)]
-    timing = Hierarchy(moves.astype(np.int32), [[here, lagged(here)], settled, *clocks], 2)
-    runs = [here, before, *(earlier_run(here, back) for back in range(2, DEPTH))]
-    ladders = [[feature[moves] for feature in ladder] for ladder in (runs, settled[:1], *clocks)]
-    routing = Hierarchy(codes[1:][moves], ladders, int(codes.max()) + 1, min_levels=2)
-    # A stay is judged with the destinations of the move that ends it.
-    next_move = np.minimum(np.cumsum(moves) - moves, moves.sum() - 1)
-    fits = []
-    for when, where in zip(timing.forecasts(), routing.forecasts(barred=here[moves]), strict=True):
-        moving = np.where(when.symbol == 1, when.top, 1 - when.top)
-        going = moving * where.top[next_move]
-        arrives = moves & (where.symbol[next_move] == codes[1:])
-        hit = np.where(going > 1 - moving, arrives, ~moves)
-        bits = -np.log2(when.own * np.where(moves, where.own[next_move], 1))
-        fits.append(Fit(hit, bits))
-    return fits
-
-
-def _fit(codes: np.ndarray, clock: Clock | None) -> list[Fit]:
-    """The better of the two kinds of model: leaving each step out, and in sample."""
-    clocks = []
-    if clock:
-        hour, weekday = clock.hour[:-1], clock.weekday[:-1]
-        clocks = [[hour], [hour // 4], [(weekday >= 5).astype(np.int32), weekday]]
-    kinds = [_fit_symbols, _fit_moves] if (codes[1:] != codes[:-1]).any() else [_fit_symbols]
-    return min((fit(codes, clocks) for fit in kinds), key=lambda fits: fits[0].bits.sum())
+@cache
+def stored_constants() -> Constants:
+    return json.loads(CONSTANTS_FILE.read_text())

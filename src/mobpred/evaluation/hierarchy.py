@@ -6,7 +6,7 @@ leave-one-out code length.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -18,34 +18,42 @@ MAX_LEVELS = 6
 MIN_GAIN_NATS = 2  # Akaike's price for a level's two parameters
 FAVOURITES = 2  # per level: if the leader's own step is held out, the runner-up may win
 LIMITS = [(0.0, 0.98), (-4.0, 9.0)]  # discount, and the log of the strength
+STARTS = [(0.2, 0.0), (0.7, 1.0), (0.5, 3.5)]
 PRIOR_MEAN, PRIOR_SD = np.array([0.5, 0.5]), np.array([0.25, 1.5])  # it matters on short sequences
 
 
 class Level:
     def __init__(self, context: np.ndarray, target: np.ndarray, below: np.ndarray) -> None:
-        """Count `target` by `context`, and fit the smoothing. `below` is held out too."""
-        from scipy.optimize import minimize  # slow to import
-
-        self.context, self.target = context, target
+        """Count `target` by `context`. `below` holds the level below's held-out probabilities."""
+        self.context, self.target, self.below = context, target, below
         self.pair = combine(context, target)
         self.is_first = first_visits(self.pair)
         self.pair_count = np.bincount(self.pair).astype(float)
         self.total = np.bincount(context).astype(float)[context]
         self.kinds = np.bincount(context[self.is_first]).astype(float)[context]
         self.own = self.pair_count[self.pair]
-        others = self.own - 1, self.total - 1, self.kinds - (self.own == 1), below
+        self.others = self.own - 1, self.total - 1, self.kinds - (self.own == 1), below
+        # A rough fit is enough to choose among levels, and several times as quick.
+        self.rough_loss, self.start = min((self._loss(point)[0], point) for point in STARTS)
 
-        def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-            strength = np.exp(point[1])
-            nats, by_discount, by_strength = held_out_nats(*others, point[0], strength)
-            odd = (point - PRIOR_MEAN) / PRIOR_SD
-            gradient = np.array([by_discount, by_strength * strength]) + odd / PRIOR_SD
-            return (nats + odd @ odd / 2) / len(target), gradient / len(target)
+    def fit(self) -> Self:
+        """Fit the smoothing."""
+        from scipy.optimize import minimize  # slow to import
 
-        found = minimize(loss, PRIOR_MEAN, jac=True, bounds=LIMITS, method="L-BFGS-B", tol=1e-5)
+        found = minimize(
+            self._loss, self.start, jac=True, bounds=LIMITS, method="L-BFGS-B", tol=1e-4
+        )
         self.discount, self.strength = found.x[0], np.exp(found.x[1])
-        self.nats = found.fun * len(target)
-        self.held_out = self.blend(self.own[:, None], below[:, None], True, True)[:, 0]
+        self.nats = found.fun * len(self.target)
+        self.held_out = self.blend(self.own[:, None], self.below[:, None], True, True)[:, 0]
+        return self
+
+    def _loss(self, point: Sequence[float]) -> tuple[float, np.ndarray]:
+        strength = np.exp(point[1])
+        nats, by_discount, by_strength = held_out_nats(*self.others, point[0], strength)
+        odd = (point - PRIOR_MEAN) / PRIOR_SD
+        gradient = np.array([by_discount, by_strength * strength]) + odd / PRIOR_SD
+        return (nats + odd @ odd / 2) / len(self.target), gradient / len(self.target)
 
     def blend(
         self, counts: np.ndarray, below: np.ndarray, is_own: np.ndarray | bool, hold_out: bool
@@ -89,18 +97,19 @@ class Hierarchy:
     ) -> None:
         """Each ladder lists features that only make sense in that order, such as ever older lags."""
         self.target, self.base = target, 1 / symbols
-        self.levels = [Level(np.zeros_like(target), target, np.full(len(target), self.base))]
+        self.levels = [Level(np.zeros_like(target), target, np.full(len(target), self.base)).fit()]
         rungs = [list(ladder) for ladder in ladders]
         while len(self.levels) < MAX_LEVELS and (rungs := [ladder for ladder in rungs if ladder]):
             top = self.levels[-1]
             trials = [
                 Level(combine(top.context, ladder[0]), target, top.held_out) for ladder in rungs
             ]
-            best = int(np.argmin([trial.nats for trial in trials]))
-            if trials[best].nats > top.nats - MIN_GAIN_NATS:
+            best = int(np.argmin([trial.rough_loss for trial in trials]))
+            if trials[best].fit().nats > top.nats - MIN_GAIN_NATS:
                 if len(self.levels) >= min_levels:
                     break
                 best = 0
+                trials[best].fit()
             self.levels.append(trials[best])
             del rungs[best][0]
         # In sample, a doubtful level shortens the code a little but can turn many misses into hits,

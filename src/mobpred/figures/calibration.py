@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from mobpred.evaluation.calibration import SUITE
 from mobpred.figures.protocol import Topic
-from mobpred.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, panels
+from mobpred.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, panels
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ ACCURACIES = {
     "bound_song": "Original bound",
     "bound_smith": "Refined bound",
     "fano_true_entropy": "Refined, true entropy",
-    "achieved": "Achieved online",
+    "achieved": "Achieved by a real model",
     "best_accuracy": "Direct estimate",
 }
 ENTROPIES = {
@@ -28,12 +29,14 @@ ENTROPIES = {
     "smith": "smith",
     "direct": "Direct model",
 }
+OVERALL = ("all kinds", "first five kinds")  # the second is its name in format 1
+SHOWN_LENGTHS = (100, 500, 2000, 10_000)
 LINES = [(PINK, "v"), (ORANGE, "s"), (RED, "^"), (GREEN, "x"), (BLUE, "o")]
 
 
 def calibration(results: Tables) -> Figure:
-    rows = results["calibration"].query("suite == 'standard'")
-    main, chains = (rows[rows["sources"] == name] for name in ("first five kinds", "chains"))
+    rows = _main_suite(results)
+    main, chains = rows[rows["sources"].isin(OVERALL)], rows[rows["sources"] == "chains"]
     figure, (bias, rmse, entropy) = panels(3, width=3.6, height=4)
     for panel, own, column, methods, scale, title in [
         (bias, main, "bias", ACCURACIES, 100, "Accuracy: mean error (points)"),
@@ -49,23 +52,34 @@ def calibration(results: Tables) -> Figure:
 
 
 def calibration_sources(results: Tables) -> Figure:
-    rows = results["calibration"].query("method == 'best_accuracy'")
-    suites = list(rows["suite"].unique())
-    figure, axes = panels(len(suites), 2, width=3.4, height=2.6)
-    for suite, error, coverage in zip(suites, axes, axes[len(suites) :], strict=False):
-        by_sources = rows[rows["suite"] == suite].astype({"sources": "str"}).groupby("sources")
-        for (sources, own), line in zip(by_sources, [(SKY, "v"), *LINES[1:]], strict=False):
-            _line(error, own, "rmse", 100, sources.replace("_", " "), *line)
-            _line(coverage, own, "interval_coverage", 100, "", *line)
-        error.set(
-            title=f"{suite.capitalize()} sources", xlabel="", ylim=(0, 105 * rows["rmse"].max())
-        )
-        coverage.axhline(90, color=GREY, linestyle="--", linewidth=1)
-        coverage.set_ylim(0, 103)
-    axes[0].set_ylabel("RMSE (points)")
-    axes[len(suites)].set_ylabel("90% interval covers the truth (%)")
-    axes[0].legend(fontsize=8)
+    rows = _main_suite(results).query("method == 'best_accuracy'")
+    names = rows["sources"].astype(str).str.replace("_", " ")
+    figure, (error, coverage) = panels(
+        2, width=4.2, height=1.2 + 0.19 * names.nunique(), share_y=True
+    )
+    for length, (colour, marker) in zip(SHOWN_LENGTHS, LINES[1:], strict=True):
+        if (is_shown := rows["length"] == length).any():
+            look: dict[str, Any] = {
+                "color": colour,
+                "marker": marker,
+                "ms": 4,
+                "linestyle": "",
+                "label": f"{length:,} symbols",
+            }
+            error.plot(100 * rows.loc[is_shown, "bias"], names[is_shown], **look)
+            coverage.plot(100 * rows.loc[is_shown, "interval_coverage"], names[is_shown], **look)
+    error.set(xlabel="Mean error of the estimate (points)", ylim=(names.nunique() - 0.4, -0.6))
+    coverage.set(xlabel="The 90% interval covers the truth (%)", xlim=(-3, 103))
+    for panel, aim in [(error, 0), (coverage, 90)]:
+        panel.axvline(aim, color=GREY, linestyle="--", linewidth=1)
+        panel.grid(axis="y", color="0.92")
+    figure.legend(*error.get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
+
+
+def _main_suite(results: Tables) -> pd.DataFrame:
+    rows = results["calibration"]
+    return rows[rows["suite"].isin([SUITE, "standard"])]  # format 1 had three suites
 
 
 def _line(

@@ -25,7 +25,9 @@ def direct_estimates(results: Tables) -> Figure:
     axes.plot(rank, rows["bound_song"], "v", color=PINK, ms=4, label="Original bound")
     axes.plot(rank, rows["bound_smith"], "s", color=ORANGE, ms=4, label="Refined bound")
     axes.errorbar(rank, rows["estimate"], reach, fmt="o", color=BLUE, ms=4, label="Direct estimate")
-    axes.plot(rank, rows["achieved"], "x", color=GREEN, ms=5, label="Achieved online", zorder=3)
+    axes.plot(
+        rank, rows["achieved"], "x", color=GREEN, ms=5, label="Achieved by a real model", zorder=3
+    )
     among = f" ({len(rows)} of {len(everyone):,})" if len(rows) < len(everyone) else ""
     axes.set(xticks=[], xlabel=f"People, in order of the estimate{among}", ylabel="Accuracy")
     axes.set_ylim(top=1.005)
@@ -42,7 +44,7 @@ def habits(results: Tables) -> Figure:
     for panel, column, label in [
         (shares[0], "stationarity", "Steps with no move"),
         (shares[1], "regularity", "Samples at a known location"),
-        (shares[2], "weekly_regularity", "Samples at the hour's top location"),
+        (shares[2], "weekly_regularity", "Samples at the hour's usual location"),
     ]:
         histogram(panel, rows[column], column.replace("_", " ").capitalize(), label)
     dots = thinned(rows)

@@ -7,6 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from mobpred.analyses import ANALYSES
 from mobpred.analyses.runner import analyse_people
 from mobpred.core.atomic import remove, whole, write_text
@@ -15,7 +17,7 @@ from mobpred.core.notes import Notes
 from mobpred.core.person import Person
 from mobpred.core.tables import conform
 from mobpred.datasets.download import fetch
-from mobpred.evaluation.calibration import calibration
+from mobpred.evaluation.calibration import calibration, measure_runs
 from mobpred.figures import ALL_TOPICS
 from mobpred.figures.draw import drawable, save_figures
 from mobpred.io.people import people_in
@@ -174,11 +176,11 @@ class Combination:
 
 @dataclass(frozen=True)
 class Calibrating:
-    arguments: tuple[Any, ...]
+    length: int
     path: Path
 
     def run(self, cores: int) -> None:
-        write_csv(conform(calibration(*self.arguments), SCHEMAS["calibration"]), self.path)
+        write_text(self.path, measure_runs(self.length, cores=cores).to_csv(index=False))
 
 
 @dataclass(frozen=True)
@@ -188,7 +190,8 @@ class CalibrationBuilding:
 
     def run(self, cores: int) -> None:
         with whole(self.folder) as folder:
-            merge_sorted(self.parts, folder / "tables" / "calibration.csv")
+            rows = calibration(pd.concat(map(pd.read_csv, self.parts), ignore_index=True))
+            write_csv(conform(rows, SCHEMAS["calibration"]), folder / "tables" / "calibration.csv")
             study = Tables(Settings.parse({}), table_sources(folder))
             save_figures(drawable(study), study, folder, cores)
 

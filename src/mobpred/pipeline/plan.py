@@ -17,7 +17,7 @@ from mobpred.core.errors import MobpredError
 from mobpred.core.settings import ReadSettings
 from mobpred.datasets import dataset_named
 from mobpred.datasets.download import archive_of, kept_at
-from mobpred.evaluation.calibration import CALIBRATION_RUNS
+from mobpred.evaluation.calibration import LENGTHS
 from mobpred.io.finding import find_event_files, find_inputs, recognise_files
 from mobpred.pipeline import jobs
 from mobpred.pipeline.completion import derived_tables, per_person_sources
@@ -101,7 +101,7 @@ class Plan:
         self.results.begin(self.fingerprints["study"], self.fingerprints["combinations"])
         self.work.claim()
         wanted = {self.demo, *self._stores.values(), *map(self.build, self.fingerprints)}
-        wanted |= {self.calibration_part(*run) for run in CALIBRATION_RUNS}
+        wanted |= set(map(self.calibration_part, LENGTHS))
         for target, shard in product(("study", "heatmaps"), self.shards):
             job = self.shard(target, shard)
             wanted |= {job.mark, job.notes, *job.parts.values()}
@@ -176,9 +176,8 @@ class Plan:
             shard, unquote(user), {"samplings": sampling, "orders": order, "minutes": minutes}, path
         )
 
-    def calibration_part(self, *run: object) -> Path:
-        name = ".".join(map(str, [*run, self.fingerprints["calibration"], "csv"]))
-        return self.work.path / "calibration" / name
+    def calibration_part(self, length: int | str) -> Path:
+        return self.work.path / "calibration" / f"{length}.{self.fingerprints['calibration']}.csv"
 
     def reading_needs(self, batch: str) -> dict[str, int]:
         return _needs(self.batches[batch], 0, 0)

@@ -6,4 +6,5 @@ def chances(
     chosen: np.ndarray,
     weights: np.ndarray,
     spread: np.ndarray,
+    gradient: np.ndarray,
 ) -> np.ndarray: ...

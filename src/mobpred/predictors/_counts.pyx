@@ -60,3 +60,14 @@ def tallies(const int[::1] contexts, const unsigned char[::1] outcomes, double d
             total[contexts[i], 0] = before[0, i] * decay + outcomes[i]
             total[contexts[i], 1] = before[1, i] * decay + 1
     return result
+
+
+def occurrences(const int[::1] codes):
+    """How often item i's code has occurred before i."""
+    result = np.empty(codes.shape[0], np.intc)
+    cdef int[::1] before = result, count = np.zeros(codes.shape[0], np.intc)
+    cdef Py_ssize_t i
+    for i in range(codes.shape[0]):
+        before[i] = count[codes[i]]
+        count[codes[i]] += 1
+    return result

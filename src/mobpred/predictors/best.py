@@ -1,70 +1,91 @@
-"""The `best` model: strictly online, from shared starting weights that each person then adapts."""
+"""The `best` model: strictly online, from shared starting weights that each person then adapts.
 
+One model says where a move would lead. A second mixes that with the evidence of many contexts.
+"""
+
+from collections.abc import Iterator
 from typing import cast
 
 import numpy as np
 
 from mobpred.core.clock import Clock
-from mobpred.predictors import _choice
+from mobpred.predictors.choice import Choices, Learner
+from mobpred.predictors.evidence.contexts import next_choices
+from mobpred.predictors.evidence.exploring import exploration_choices
+from mobpred.predictors.evidence.moves import destination_choices
 from mobpred.predictors.protocol import History, Predictor, Ranking, ranked
-from mobpred.predictors.questions import (
-    Choices,
-    destination_choices,
-    exploration_choices,
-    stay_choices,
-)
 from mobpred.predictors.weights import Weights, weights_for
+from mobpred.symbols.codes import run_ages
 
 # How far, as a variance, one person's weights are expected to lie from the shared ones.
-SPREAD = {"stay": 0.03, "destination": 0.01, "exploration": 0.01}
+SPREAD = 0.01
+# The mixing starts by trusting the destinations, the rate of staying and exact repeats.
+# By feature, these are its starting weight and its spread.
+MIXING = {
+    "destination": (1, 0.01),
+    "staying": (1, 0.01),
+    "repeat": (1, 0.3),
+    "visits": (0, 0.3),
+    **dict.fromkeys(
+        ["one_lag_ago", "period"], (0, 1)
+    ),  # these are offered only when they stand out
+}
+OTHER_MIXING = (0, 0.1)
 EXPLORATION_THRESHOLD = 0.3  # for F1, a rare class is worth predicting well below one half
-STEPS_AT_ONCE = 100_000  # bounds the memory of the destinations' features
+MOVES_AT_ONCE = 100_000  # bounds the memory of the destinations' features
+STEPS_BETWEEN_DESTINATIONS = 32  # during a stay, where it will lead changes slowly
 
 
 def rank(history: History, top: int) -> Ranking:
-    """Staying here, and the likely destinations."""
-    codes, clock, weights = history.codes, history.clock, weights_for(history)
-    staying = _Learner("stay", weights).chances(stay_choices(codes, clock))[:, 0]
-    # Someone who has never stayed, as in a sequence of places, is not expected to.
-    staying[~np.logical_or.accumulate(np.append(False, codes[1:-1] == codes[:-2]))] = 0
-    found = ranked(codes[:-1, None], staying[:, None], top)
-    # Destinations matter where one could be ranked, and are learnt from where a move came about.
-    asked = np.flatnonzero((top > 1) | (staying < 0.5) | (codes[1:] != codes[:-1]))
-    learner = _Learner("destination", weights)
-    for start in range(0, len(asked), STEPS_AT_ONCE):
-        steps = asked[start : start + STEPS_AT_ONCE]
-        choices, places = destination_choices(codes, clock, steps)
-        going = (1 - staying[steps, None]) * learner.chances(choices)
-        found.places[steps], found.chances[steps] = ranked(
-            np.column_stack([codes[steps], places]), np.column_stack([staying[steps], going]), top
-        )
-    return found
+    mixer, parts = None, []
+    for choices, places in questions(history):
+        mixer = mixer or _mixer(choices.names)
+        parts.append(ranked(places, mixer.chances(choices), top))
+    return Ranking(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def questions(history: History) -> Iterator[tuple[Choices, np.ndarray]]:
+    """A piece at a time, the evidence for each place on offer, and those places."""
+    is_asked = run_ages(history.codes[:-1]) % STEPS_BETWEEN_DESTINATIONS == 0
+    likely = _destinations(history, weights_for(history), np.flatnonzero(is_asked))
+    return next_choices(
+        history.codes, history.clock, *likely, np.cumsum(is_asked, dtype=np.intc) - 1
+    )
+
+
+def _mixer(names: tuple[str, ...]) -> Learner:
+    weights, spreads = np.array([MIXING.get(name, OTHER_MIXING) for name in names], float).T
+    return Learner(dict(zip(names, weights, strict=True)), spreads)
 
 
 def exploration_questions(history: History, weights: Weights) -> Choices:
-    places, clock = history.codes, cast(Clock, history.clock)
-    destinations, _ = destination_choices(places, clock, np.arange(len(places) - 1))
-    unforeseen = 1 - _Learner("destination", weights).chances(destinations).sum(axis=1)
+    places = history.codes
+    unforeseen = 1 - _destinations(history, weights, np.arange(len(places) - 1))[1].sum(axis=1)
     from_home = history.features.get("d_from_home", np.zeros(len(places)))
-    return exploration_choices(places, clock, unforeseen, from_home)
+    return exploration_choices(places, cast(Clock, history.clock), unforeseen, from_home)
 
 
 def explores(history: History) -> np.ndarray:
     """Whether each next place will be new."""
     weights = weights_for(history)
-    chances = _Learner("exploration", weights).chances(exploration_questions(history, weights))
-    return chances[:, 0] > EXPLORATION_THRESHOLD
+    learner = Learner(weights["exploration"], SPREAD)
+    return learner.chances(exploration_questions(history, weights))[:, 0] > EXPLORATION_THRESHOLD
 
 
-class _Learner:
-    def __init__(self, question: str, weights: Weights) -> None:
-        self.weights = np.array(weights[question])
-        self.spread = SPREAD[question] * np.eye(len(self.weights))
+def _destinations(
+    history: History, weights: Weights, steps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The likely destinations after each of `steps`, and their chances if there is a move."""
+    learner, places, chances = Learner(weights["destination"], SPREAD), [], []
+    until = np.append(steps[1:], steps[-1] + 1)
+    for start in range(0, len(steps), MOVES_AT_ONCE):
+        some = slice(start, start + MOVES_AT_ONCE)
+        choices, offered = destination_choices(
+            history.codes, history.clock, steps[some], until[some]
+        )
+        places.append(offered)
+        chances.append(learner.chances(choices))
+    return np.concatenate(places), np.concatenate(chances)
 
-    def chances(self, choices: Choices) -> np.ndarray:
-        return _choice.chances(*choices, self.weights, self.spread)
 
-
-PREDICTORS = [
-    Predictor("best", "a learning model of whether someone stays and where they go", rank)
-]
+PREDICTORS = [Predictor("best", "a model that learns which kinds of evidence to trust", rank)]

@@ -18,7 +18,7 @@ from mobpred.predictors.protocol import History
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # A week of a person's data nearly always has three of their marks. Classmates share one by chance.
 MARKS, MARKS_TO_MATCH = 96, 3
-Weights = dict[str, list[float]]  # by question
+Weights = dict[str, dict[str, float]]  # by question and feature
 
 
 @cache

@@ -22,13 +22,25 @@ def _estimate(results: Tables) -> Iterator[str]:
     if not results.has("estimates"):
         return
     rows = results["estimates"]
+    mean = rows[["estimate", "low", "high", "achieved", "first_visits"]].mean()
     yield (
-        f"The best possible predictor would name the next location about {rows['estimate'].mean():.0%} "
-        f"of the time, and a real one achieved {rows['achieved'].mean():.0%}."
+        f"The best possible predictor would name the next location about {mean['estimate']:.0%} "
+        f"of the time (likely {mean['low']:.0%} to {mean['high']:.0%}), and a real one achieved "
+        f"{mean['achieved']:.0%}."
     )
     yield f"({resolution_text(rows)}; mean of {people_text(len(rows))}.)"
     yield f"Always guessing “no move” gets {results['habits']['stationarity'].mean():.0%}."
-    yield "The first figure is an estimate within a family of models, not a bound."
+    if pd.isna(mean["first_visits"]):
+        yield "Version 0.1 made this estimate, and could be far off. Run the study again to renew it."
+        return
+    yield (
+        f"{mean['first_visits']:.0%} of steps are first visits, which no model of a person's own past "
+        "can name."
+    )
+    yield (
+        "The first figure is an estimate, not a bound, for a predictor that knows the history and the "
+        "current time."
+    )
 
 
 def _prediction(results: Tables) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Result tables as CSV, with text that stays text in a spreadsheet."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO
 
@@ -27,10 +28,11 @@ def write_csv(table: pa.Table, path: FilePath) -> None:
         append_csv(table, stream)
 
 
-def read_csv(path: FilePath, schema: pa.Schema) -> pa.Table:
+def read_csv(path: FilePath, schema: pa.Schema, absent: Collection[str] = ()) -> pa.Table:
+    """The columns in `absent` are not in the file, and come back empty."""
     options = pyarrow.csv.ConvertOptions(
         column_types=schema,
-        include_columns=schema.names,
+        include_columns=[name for name in schema.names if name not in absent],
         null_values=[""],
         strings_can_be_null=True,
     )
@@ -38,6 +40,7 @@ def read_csv(path: FilePath, schema: pa.Schema) -> pa.Table:
         table = pyarrow.csv.open_csv(Path(path), convert_options=options).read_all()
     except (OSError, pa.ArrowException) as error:
         raise MobpredError(f"{path}: not a table as mobpred writes it: {error}") from None
+    table = pa.concat_tables([schema.empty_table(), table], promote_options="default")
     return _replace_text(table, "^'", "")
 
 

@@ -17,7 +17,9 @@ from mobpred.results.settings import Settings, StudySettings
 from mobpred.summaries import ALL_SUMMARIES
 from mobpred.summaries.inputs import RECORDS
 
-FORMAT = 1  # Raise it, and migrate here, when a stored table changes.
+FORMAT = 2  # Raise it, and migrate here, when a stored table changes.
+# By format, the columns that came with it. They are empty in the tables of an earlier one.
+ADDED_COLUMNS = {2: {"first_visits", "interval_width"}}
 SCHEMAS: dict[str, pa.Schema] = {
     **{name: schema for analysis in ANALYSES.values() for name, schema in analysis.tables.items()},
     **{name: summary.columns for name, summary in ALL_SUMMARIES.items()},
@@ -32,10 +34,11 @@ def write_description(settings: StudySettings, folder: Path) -> None:
     write_text(folder / DESCRIPTION, json.dumps(described, indent=1, ensure_ascii=False) + "\n")
 
 
-def table_sources(folder: Path) -> dict[str, Callable[[], pa.Table]]:
+def table_sources(folder: Path, version: int = FORMAT) -> dict[str, Callable[[], pa.Table]]:
+    absent = {name for since, names in ADDED_COLUMNS.items() if since > version for name in names}
     files = {name: folder / "tables" / f"{name}.csv" for name in SCHEMAS}
     return {
-        name: partial(read_csv, file, SCHEMAS[name])
+        name: partial(read_csv, file, SCHEMAS[name], absent)
         for name, file in files.items()
         if file.exists()
     }
@@ -51,6 +54,6 @@ def stored(folder: Path) -> tuple[StudySettings, dict[str, Callable[[], pa.Table
         raise MobpredError(
             f"{folder} is not a folder of results: {folder / DESCRIPTION} is missing or broken."
         ) from None
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise MobpredError(f"{folder} has format {version}. Upgrade mobpred to open it.")
-    return Settings.parse(settings), table_sources(folder)
+    return Settings.parse(settings), table_sources(folder, version)

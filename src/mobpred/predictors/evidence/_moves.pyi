@@ -1,5 +1,6 @@
 import numpy as np
 
+NAMES: list[str]
 UNTIMED: list[int]
 CANDIDATES: int
 

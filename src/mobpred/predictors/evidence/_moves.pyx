@@ -24,6 +24,12 @@ cdef enum:
 UNTIMED = [
     ANY, RECENT, FROM_HERE, HERE_RECENT, HERE_AFTER_ONE, HERE_AFTER_TWO, WAS_LAST, WAS_SECOND_LAST, TO_HERE
 ]
+NAMES = (
+    "any recent near_hour near_hour_on_weekday near_hour_lately today ahead ahead_on_weekday "
+    "next_that_day next_that_week this_week next_on_like_day here_on_like_day "
+    "here_after_one_near_hour from_here here_recent here_after_one here_after_two "
+    "here_near_hour here_on_weekday was_last was_second_last to_here"
+).split()
 CANDIDATES = 8
 
 

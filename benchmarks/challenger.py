@@ -1,0 +1,118 @@
+"""Does a strong challenger beat the top of the ceiling's interval on real data?
+
+The challenger is boosted trees, fitted on the other half of the people. For each place on offer it
+gets all the evidence that `best` has, the chance that `best` gives it, and the time. By chance alone,
+a challenger as good as the ceiling would beat the top of a 90% interval for 5% of people.
+"""
+
+import numpy as np
+import pandas as pd
+from harness import SMITH_PEOPLE, geolife
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from mobpred.analyses.prepared import Prepared
+from mobpred.api.reading import read_people
+from mobpred.core.notes import Notes
+from mobpred.datasets.download import kept_at
+from mobpred.evaluation.ceiling import MIN_SYMBOLS, ceiling
+from mobpred.evaluation.task import Task
+from mobpred.predictors import best
+from mobpred.predictors.evidence.moves import destination_choices
+from mobpred.predictors.protocol import History
+from mobpred.results.settings import Settings
+from mobpred.symbols.codes import encode
+
+DATA = kept_at("geolife").parent
+MAX_FITTED_ROWS = 400_000
+
+
+def options(history: History) -> tuple[np.ndarray, np.ndarray]:
+    """Steps × options × features, and the places on offer."""
+    choices, places = zip(*best.questions(history), strict=True)
+    evidence, places = np.concatenate([each.features for each in choices]), np.concatenate(places)
+    steps, clock, ranking = (
+        np.arange(len(places)),
+        history.clock,
+        best.rank(history, places.shape[1]),
+    )
+    moves, destinations = destination_choices(history.codes, clock, steps, steps + 1)
+
+    def at_places(others: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return (places[:, :, None] == others[:, None, :]).astype(np.float32) @ values
+
+    now = np.column_stack([steps, clock.minute[:-1], clock.weekday[:-1]])[:, None, :]
+    parts = [
+        evidence,
+        at_places(destinations, moves.features),
+        at_places(ranking.places, ranking.chances[:, :, None]),
+        now.repeat(places.shape[1], axis=1),
+    ]
+    return np.concatenate(parts, axis=2, dtype=np.float32), places
+
+
+def challenge(name: str, tasks: list[Task]) -> None:
+    tasks = [task for task in tasks if len(task.codes) >= MIN_SYMBOLS]
+    asked, rows = [(task, *options(task.history)) for task in tasks], []
+    for fitted, scored in [(asked[::2], asked[1::2]), (asked[1::2], asked[::2])]:
+        X = np.concatenate([features[places >= 0] for _, features, places in fitted])
+        y = np.concatenate(
+            [(places == task.codes[1:, None])[places >= 0] for task, _, places in fitted]
+        )
+        some = np.random.default_rng(0).permutation(len(y))[:MAX_FITTED_ROWS]
+        trees = HistGradientBoostingClassifier(
+            max_iter=200, learning_rate=0.05, early_stopping=True, random_state=0
+        )
+        trees.fit(X[some], y[some])
+        for task, features, places in scored:
+            scores = trees.decision_function(features.reshape(-1, X.shape[1])).reshape(places.shape)
+            guesses = places[
+                np.arange(len(places)), np.where(places >= 0, scores, -np.inf).argmax(axis=1)
+            ]
+            rows.append({"challenger": np.mean(guesses == task.codes[1:]), **vars(ceiling(task))})
+    found = pd.DataFrame(rows)
+    means = ", ".join(
+        f"{column} {found[column].mean():.1%}"
+        for column in ("achieved", "challenger", "estimate", "high")
+    )
+    above = {column: (found["challenger"] > found[column]).sum() for column in ("high", "estimate")}
+    print(
+        f"{name}: {len(found)} people, of whom the challenger is above {above}; {means}", flush=True
+    )
+
+
+def of_visits(name: str, users: pd.Series, places: pd.Series, times: pd.Series) -> None:
+    rows = pd.DataFrame({"user": users, "place": places, "time": times}).sort_values(
+        "time", kind="stable"
+    )
+    people = (own for _, own in rows.groupby("user"))
+    challenge(
+        name,
+        [
+            Task(History(encode(own["place"]), lambda own=own: pd.DatetimeIndex(own["time"])))
+            for own in people
+        ],
+    )
+
+
+settings = Settings.parse({"study": "studentlife"})
+people = [
+    Prepared(p, settings.timezone)
+    for p in read_people(kept_at("studentlife"), None, settings, Notes())
+]
+people = [person for person in people if person.period(settings).qualifies]
+challenge("StudentLife, next place", [person.next_place(settings) for person in people])
+challenge("StudentLife, next cell", [person.next_cell(settings) for person in people])
+
+settings = Settings.parse({"users": SMITH_PEOPLE, "minutes": 5, "focus_minutes": 5})
+people = [Prepared(p, None) for p in read_people(geolife(), None, settings, Notes())]
+challenge("Geolife, cells", [person.on_grid(person.grid(settings).focus) for person in people])
+
+for name, folder in [("LLM-Mob Geolife", "geolife"), ("LLM-Mob New York", "fsq")]:
+    rows = pd.concat(
+        map(pd.read_csv, (DATA / "llm-mob" / "data" / folder).glob("*.csv")), ignore_index=True
+    )
+    day = rows["start_day"] + (rows["weekday"] - rows["start_day"]) % 7  # counted from a Monday
+    times = pd.Timestamp("2024-01-01") + pd.to_timedelta(1440 * day + rows["start_min"], "m")
+    of_visits(name, rows["user_id"], rows["location_id"], times)
+rows = pd.read_csv(DATA / "gnpr-sid" / "datasets" / "NYC" / "test_data.csv", parse_dates=["Time"])
+of_visits("GNPR-SID New York", rows["Uid"], rows["Pid"], rows["Time"])

@@ -1,0 +1,89 @@
+"""Finds repeats at a fixed distance, from the past alone."""
+
+from libc.math cimport sqrt
+
+import numpy as np
+
+cdef enum:
+    LONGEST = 512  # steps
+    SEARCHES_PER_DOUBLING = 8
+    SHORTEST_STREAK = 8
+    STANDARD_ERRORS = 4  # above the usual rate of matches, as there are many lags to choose from
+
+
+def find(const int[::1] codes):
+    """After each item, the likeliest lag and the likeliest period so far, or 0.
+
+    A lag copies one earlier item, and a period holds at all its multiples. Only moves count, as any
+    short lag foretells a stay.
+    """
+    cdef Py_ssize_t at, lag, multiple, reach, n = codes.shape[0], next_search = 0
+    result = np.zeros((2, n), np.intc)
+    cdef int[:, ::1] found = result
+    cdef const int[::1] backwards = np.asarray(codes)[::-1].copy()
+    cdef int[::1] matches = np.zeros(LONGEST + 1, np.intc), missed = np.zeros(LONGEST + 1, np.intc)
+    cdef int symbol, moves = 0, best_lag = 0, best_period = 0
+    cdef double usual, tried, hits, trials, score, lag_score, period_score
+    with nogil:
+        for at in range(1, n):
+            reach = min(at, LONGEST)
+            if at <= LONGEST:
+                missed[at] = moves  # those that came too early to be compared at this lag
+            if codes[at] != codes[at - 1]:
+                moves, symbol = moves + 1, codes[at]
+                for lag in range(2, reach + 1):
+                    matches[lag] += backwards[n - 1 - at + lag] == symbol
+                if moves >= next_search:
+                    next_search = moves + 1 + moves // SEARCHES_PER_DOUBLING
+                    usual = tried = best_lag = best_period = 0
+                    for lag in range(2, reach + 1):
+                        usual, tried = usual + matches[lag], tried + moves - missed[lag]
+                    usual /= max(tried, 1)
+                    lag_score = period_score = STANDARD_ERRORS * sqrt(usual * (1 - usual))
+                    for lag in range(2, reach + 1):
+                        hits = trials = 0
+                        multiple = lag
+                        while multiple <= reach:
+                            hits, trials = hits + matches[multiple], trials + moves - missed[multiple]
+                            multiple += lag
+                        score = (hits - usual * trials) / sqrt(trials + 1)
+                        if score > period_score:
+                            best_period, period_score = lag, score
+                        trials = moves - missed[lag]
+                        score = (matches[lag] - usual * trials) / sqrt(trials + 1)
+                        if score > lag_score:
+                            best_lag, lag_score = lag, score
+            found[0, at], found[1, at] = best_lag, best_period
+    return result
+
+
+def exact_repeats(const int[::1] codes):
+    """After each item, a lag at which the latest items repeat exactly, and how many times over, or 0."""
+    cdef int at, lag, n = codes.shape[0], best = 0, streak = 0, length
+    result = np.zeros(n, np.intc), np.zeros(n, np.float32)
+    cdef int[::1] lags = result[0], moved_here_before = np.empty(n, np.intc)
+    cdef int[::1] latest = np.full(np.max(codes) + 1, -1, np.intc)
+    cdef float[::1] times = result[1]
+    cdef int earlier, needed
+    with nogil:
+        for at in range(1, n):
+            if best and codes[at] == codes[at - best]:
+                streak += 1
+            else:
+                best = streak = 0
+            if codes[at] != codes[at - 1]:
+                earlier = moved_here_before[at] = latest[codes[at]]
+                latest[codes[at]] = at
+                while earlier >= 0 and at - earlier <= LONGEST and streak < LONGEST:
+                    lag = at - earlier
+                    needed = max(streak + 1, lag, SHORTEST_STREAK)
+                    if needed <= earlier + 1 and codes[at + 1 - needed] == codes[earlier + 1 - needed]:
+                        length = 0
+                        while length <= earlier and codes[at - length] == codes[earlier - length]:
+                            length += 1
+                        if length >= needed:
+                            best, streak = lag, length
+                    earlier = moved_here_before[earlier]
+            if best:
+                lags[at], times[at] = best, streak / <float>best
+    return result
