@@ -1,6 +1,7 @@
 """What every registered format, data set, predictor, analysis and figure must keep to."""
 
 import ast
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -39,9 +40,12 @@ def samples(tmp_path_factory):
     for name, content in {
         "plt/000/Trajectory/1.plt": PLT_HEADER + "1.5,2.5,0,492,40000.5,2009-07-06,12:00:00\r\n",
         "phones/sensing/gps/gps_u00.csv": "time,latitude,longitude\n1400000000,1.5,2.5,\n",
+        "months/2023_MAY.json": (INPUTS / "field" / "2023_MAY.json").read_text(),
     }.items():
         (folder / name).parent.mkdir(parents=True)
         (folder / name).write_text(content)
+    with zipfile.ZipFile(folder / "takeout.zip", "w") as archive:
+        archive.write(INPUTS / "same" / "Records.json", "Takeout/Location History/Records.json")
     return [file for data in (INPUTS / "same", *folder.iterdir()) for file in find_inputs(data)]
 
 

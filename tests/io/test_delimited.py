@@ -29,19 +29,6 @@ def assert_expected(fixes):
     )
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="trace.csv", **settings):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return mobpred.read(tmp_path / name, **settings)
-
-    return read
-
-
-def noted(fixes, kind):
-    return {row["note"]: row["count"] for row in fixes.attrs["notes"] if row["kind"] == kind}
-
-
 @pytest.mark.parametrize("path", sorted((INPUTS / "same").iterdir()), ids=lambda path: path.name)
 def test_each_form_gives_the_same_fixes(path):
     assert_expected(mobpred.read(path))
@@ -160,7 +147,7 @@ def test_columns_by_option(read):
         read(bare)
 
 
-def test_dropped_rows_are_counted_by_reason(read):
+def test_dropped_rows_are_counted_by_reason(read, noted):
     rows = ["08:00,1,2", "08:01,N 1.5°,2.5 W", "08:02,−1,2", "08:03,1,3", "08:04,1,4"]
     rows += ["08:05,,", "08:06,0,0", "08:07,91,0", "99:99,1,2"]
     fixes = read("time,lat,lon\n" + "".join(f"2021-01-20 {row}\n" for row in rows))

@@ -57,10 +57,11 @@ def test_geolife_from_any_level(geolife, way):
 
 
 @pytest.mark.parametrize("content", [plt("1,2", "1,x"), plt("1,2", "1"), plt("1,2", "1,2")[:-12]])
-def test_a_broken_plt_is_named_with_its_line(geolife, content):
-    write(geolife / "010" / "Trajectory" / "3.plt", content)
+def test_a_broken_plt_is_named_with_its_line(geolife, noted, content):
+    path = write(geolife / "010" / "Trajectory" / "3.plt", content)
+    assert list(noted(mobpred.read(geolife), "skipped")) == ["010/3.plt: line 8 is broken"]
     with pytest.raises(mobpred.MobpredError, match=r"3\.plt: line 8"):
-        mobpred.read(geolife)
+        mobpred.read(path)
 
 
 def test_studentlife_as_folder_and_archive(tmp_path):
@@ -169,12 +170,12 @@ def test_bombs_are_refused_under_a_memory_cap(tmp_path, name, content, message):
     assert message in done.stderr
 
 
-def test_projected_geoparquet_is_refused(tmp_path):
+def test_geoparquet_with_a_crs_that_is_not_defined_is_refused(tmp_path):
     table = pq.read_table(INPUTS / "same" / "points.parquet")
     crs = {"type": "ProjectedCRS", "name": "Pseudo-Mercator"}
     geo = json.dumps({"primary_column": "geometry", "columns": {"geometry": {"crs": crs}}})
     pq.write_table(table.replace_schema_metadata({"geo": geo}), tmp_path / "a.parquet")
-    with pytest.raises(mobpred.MobpredError, match="Pseudo-Mercator"):
+    with pytest.raises(mobpred.MobpredError, match="Save it in EPSG:4326"):
         mobpred.read(tmp_path / "a.parquet")
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mobpred.core.rows import LABEL, TIME
+from mobpred.core.rows import CONTEXT, LABEL, TIME
 from mobpred.io.people import rows_by_user
 from mobpred.io.values.arrays import as_numpy
 from mobpred.io.values.labels import label_numbers
@@ -40,4 +40,5 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
 
     names = table.column_names
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return pd.DataFrame(dict(zip(names, pool.map(column, names), strict=True)), copy=False)
+        columns = zip(names, pool.map(column, names), strict=True)
+        return pd.DataFrame({name.removeprefix(CONTEXT): c for name, c in columns}, copy=False)

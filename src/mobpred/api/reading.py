@@ -16,9 +16,8 @@ from mobpred.core.person import Person
 from mobpred.core.rows import is_events
 from mobpred.core.settings import ReadSettings
 from mobpred.io.finding import find_event_files, find_inputs
-from mobpred.io.people import apart, by_person, people_in
-from mobpred.io.protocol import InputFile
-from mobpred.io.screen import require_mostly_usable
+from mobpred.io.people import apart, assembled, by_person, people_in
+from mobpred.io.protocol import InputFile, whole_or_nothing
 from mobpred.io.stream import only_users, stream_tables
 from mobpred.io.tables.frames import open_frame
 from mobpred.io.tables.roles import read_table
@@ -27,22 +26,24 @@ Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 def read(path: Source, **settings: Any) -> pd.DataFrame:
-    """Read fixes from a file, a folder or a DataFrame.
+    """Read fixes, stays or check-ins from a file, a folder or a DataFrame.
 
     Parameters
     ----------
     path
-        CSV, TSV, Parquet, GeoParquet, GPX, a Google export, Geolife or StudentLife; a folder with
-        one file or folder per person; or a DataFrame, also scikit-mobility's or trackintel's.
+        CSV, TSV, Excel, Parquet, GPX, a GIS file, a Google export, Geolife or StudentLife; a folder
+        with one file or folder per person; or a DataFrame, also one of GeoPandas, scikit-mobility
+        or trackintel.
     **settings
-        ``users``, ``timezone``, ``columns``, ``header``, ``date_order``, ``time_unit`` and
-        ``one_person``, as in docs/settings.md.
+        ``users``, ``timezone``, ``columns``, ``header``, ``date_order``, ``time_unit``,
+        ``one_person``, ``max_accuracy_m`` and ``context``, as in docs/settings.md.
 
     Returns
     -------
     pandas.DataFrame
-        ``user`` (text), ``time`` (UTC), ``lat`` and ``lon`` or else ``location``, and
-        ``trajectory`` if the data has it. By user and time, with equal times in file order.
+        ``user`` (text), ``time`` (UTC), ``lat`` and ``lon`` or ``location`` or all three.
+        Stays have ``end`` (UTC). ``trajectory`` is there if the data has it, and so are the
+        columns of ``context``. By user and time, with equal times in file order.
         ``attrs["notes"]`` lists what was recognised, assumed and dropped.
 
     Examples
@@ -82,7 +83,7 @@ def read_people(
 ) -> list[Person]:
     """Everyone in `source`, with the events that it holds or that are given beside it."""
     beside = [] if events is None else _tables(events, settings, notes, is_events=True)
-    people = people_in(chain(_tables(source, settings, notes), filter(is_events, beside)))
+    people = people_in(chain(_tables(source, settings, notes), filter(is_events, beside)), notes)
     notes.require_fixes(settings.users)
     return people
 
@@ -90,7 +91,7 @@ def read_people(
 def read_fixes(source: Source, settings: ReadSettings, notes: Notes) -> pa.Table:
     fixes, _ = apart(_tables(source, settings, notes))
     notes.require_fixes(settings.users)
-    return by_person(fixes)
+    return assembled(fixes, notes)
 
 
 def files_of(
@@ -113,11 +114,9 @@ def _tables(
         yield from stream_tables(files_of(source, settings, is_events), settings, notes)
         return
     own = Notes()
-    for table in read_table(
-        open_frame(source), InputFile("", "", "1", is_events=is_events), settings, own
-    ):
+    file = InputFile("", "", "1", is_events=is_events)
+    for table in whole_or_nothing(read_table(open_frame(source), file, settings, own), own):
         yield only_users(table, settings, own)
-    require_mostly_usable(own)
     notes.counts.update(own.counts)
 
 

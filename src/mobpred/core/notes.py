@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from mobpred.core.errors import MobpredError
 
 UNIT_OF_KIND = {
-    **dict.fromkeys(["recognised", "assumed"], "file"),
+    **dict.fromkeys(["recognised", "assumed", "unused"], "file"),
     **dict.fromkeys(["kept", "dropped", "replaced", "unselected"], "row"),
     "absent": "user",
     "skipped": "file",
@@ -21,10 +21,12 @@ class Notes:
     """What was recognised, assumed, dropped and skipped. Notes never hold a position.
 
     `counts` maps (kind, text) to a number of the kind's unit. The kind "found" lists the people of
-    the setting `users` who have fixes, and is not shown.
+    the setting `users` who have fixes, and is not shown. `examples` names one file with POSITIONS
+    and one with LOCATION_IDS, for the error if there are both.
     """
 
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
 
     def recognise(self, text: str) -> None:
         self.counts["recognised", text] = 1
@@ -42,23 +44,42 @@ class Notes:
         if rows:
             self.counts["dropped", reason] += int(rows)
 
+    def of_kind(self, kind: str) -> dict[str, int]:
+        return {text: count for (each, text), count in self.counts.items() if each == kind}
+
+    def add_file(self, name: str, own: "Notes") -> None:
+        """Take in the notes of a file that has been read."""
+        self.counts.update(own.counts)
+        for form in (POSITIONS, LOCATION_IDS):
+            if own.counts["kept", form]:
+                self.examples.setdefault(form, name)
+        self._require_one_form()
+
+    def _require_one_form(self) -> None:
+        if len(self.examples) > 1:
+            raise MobpredError(
+                f"{MIXED_KINDS} For example, {self.examples[POSITIONS]} has positions, and "
+                f"{self.examples[LOCATION_IDS]} has only location ids."
+            )
+
     def require_fixes(self, users: list[str] | None) -> None:
         """Refuse a whole input that has no fixes, or has them in two forms."""
-        if self.counts["kept", POSITIONS] and self.counts["kept", LOCATION_IDS]:
-            raise MobpredError(MIXED_KINDS)
+        self._require_one_form()
         if not self.counts["kept", POSITIONS] + self.counts["kept", LOCATION_IDS]:
-            skipped = [text for kind, text in self.counts if kind == "skipped"]
-            hint = ["Give one file alone to see how to name its columns."] if skipped else []
+            skipped = list(self.of_kind("skipped"))
+            hint = ["Give one file alone to see the whole message for it."] if skipped else []
             if skipped or not users:
                 raise MobpredError("\n".join(["No file has fixes.", *skipped[:10], *hint]))
         if users and not any(kind == "found" for kind, _ in self.counts):
             raise MobpredError(f"No fixes found for any of `users`: {', '.join(users[:10])}.")
 
     def to_json(self) -> str:
-        return json.dumps(self.rows())
+        return json.dumps({"rows": self.rows(), "examples": self.examples})
 
     def add_json(self, text: str | bytes) -> None:
-        for row in json.loads(text):
+        stored = json.loads(text)
+        self.examples = stored["examples"] | self.examples
+        for row in stored["rows"]:
             self.counts[row["kind"], row["note"]] += row["count"]
 
     def rows(self) -> list[dict[str, object]]:

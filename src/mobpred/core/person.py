@@ -1,6 +1,6 @@
 """One person's fixes and events, as arrays."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,11 @@ class Events(NamedTuple):
 
 @dataclass(frozen=True)
 class Person:
-    """One person's fixes, in time order: `lat` and `lon`, or else `location` codes."""
+    """One person's fixes or stays, in time order: `lat` and `lon`, `location` codes, or both.
+
+    Stays have `end_us`. `context` holds the user's own columns: floats, or for text, int32 codes
+    that index that column's `context_labels` and are -1 where the value is missing.
+    """
 
     user: str
     time_us: np.ndarray
@@ -33,10 +37,23 @@ class Person:
     location: np.ndarray | None = None
     trajectory: np.ndarray | None = None
     events: Events = field(default_factory=Events)
+    end_us: np.ndarray | None = None
+    context: dict[str, np.ndarray] = field(default_factory=dict)
+    context_labels: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def has_positions(self) -> bool:
+        return self.location is None or len(self.lat) > 0
 
     def take(self, rows: np.ndarray | slice) -> "Person":
-        """The same person with only those fixes, as one trajectory."""
-        time = self.time_us[rows]
-        if self.location is not None:
-            return Person(self.user, time, location=self.location[rows], events=self.events)
-        return Person(self.user, time, self.lat[rows], self.lon[rows], events=self.events)
+        """The same person with only those rows, as one trajectory."""
+        return replace(
+            self,
+            time_us=self.time_us[rows],
+            lat=self.lat[rows] if self.has_positions else self.lat,
+            lon=self.lon[rows] if self.has_positions else self.lon,
+            location=None if self.location is None else self.location[rows],
+            trajectory=None,
+            end_us=None if self.end_us is None else self.end_us[rows],
+            context={name: values[rows] for name, values in self.context.items()},
+        )

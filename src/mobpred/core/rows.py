@@ -1,7 +1,8 @@
 """The two kinds of Arrow table that every reader gives.
 
-Fixes have `user`, `time`, either `lat` and `lon` or `location`, and perhaps `trajectory`. Events
-have `user`, `time`, `kind` and `peer`. Text columns have the type LABEL.
+Fixes have `user`, `time`, and `lat` and `lon` or `location` or all three. They may have `end`,
+`trajectory`, `device`, and the user's own columns, whose names start with CONTEXT. Events have
+`user`, `time`, `kind` and `peer`. Text columns have the type LABEL.
 """
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 LABEL = pa.dictionary(pa.int32(), pa.string())
 TIME = pa.timestamp("us", "UTC")
+CONTEXT = "context:"
 
 
 def is_events(table: pa.Table) -> bool:

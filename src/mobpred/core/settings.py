@@ -16,7 +16,20 @@ from pydantic import (
 
 from mobpred.core.errors import MobpredError
 
-Role = Literal["user", "time", "date", "lat", "lon", "location", "trajectory"]
+Role = Literal[
+    "user",
+    "device",
+    "time",
+    "date",
+    "end",
+    "lat",
+    "lon",
+    "location",
+    "trajectory",
+    "accuracy",
+    "valid",
+    "outlier",
+]
 
 
 def _known_zone(name: str) -> str:
@@ -40,6 +53,10 @@ def _without_repeats(values: list[Any]) -> list[Any]:
     if len(set(values)) < len(values):
         raise ValueError("a value is listed twice")
     return values
+
+
+def _none_as_null(value: Any) -> Any:
+    return None if str(value).lower() == "none" else value
 
 
 Some = BeforeValidator(listed), Field(min_length=1), AfterValidator(_without_repeats)
@@ -90,3 +107,9 @@ class ReadSettings(ZoneSettings):
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     time_unit: Literal["s", "ms", "us", "ns", "excel"] | None = None
     one_person: bool = False
+    max_accuracy_m: Annotated[Metres | None, BeforeValidator(_none_as_null)] = 1000
+    context: Annotated[
+        list[Annotated[str, BeforeValidator(str)]],
+        BeforeValidator(listed),
+        AfterValidator(_without_repeats),
+    ] = []

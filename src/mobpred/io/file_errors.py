@@ -23,18 +23,32 @@ UNREADABLE = (
 
 @contextmanager
 def reading(path: str, name: str, notes: Notes, may_skip: bool) -> Iterator[Notes]:
-    """Gives the file notes of its own, which join `notes` once it has been read."""
+    """Gives the file notes of its own, which join `notes` once it has been read.
+
+    With `may_skip`, a file that is broken or holds no trace is only listed. A file that a setting
+    would make readable is always an error.
+    """
     own = Notes()
     try:
-        yield own
+        with broken_as_no_trace():
+            yield own
     except NotATraceError as error:
         if not may_skip:
             raise MobpredError(f"{path}: {error}") from None
-        # Only the first sentence: the rest may quote the file's first row, and so a position.
+        # Only the first sentence: the rest may quote a path, or a row and so a position.
         notes.skip(f"{name}: {str(error).split('. ')[0].removesuffix('.')}")
     except MobpredError as error:
         raise MobpredError(f"{path}: {error}") from None
-    except UNREADABLE as error:
-        raise MobpredError(f"{path}: cannot be read: {error}") from None
     else:
-        notes.counts.update(own.counts)
+        notes.add_file(name, own)
+
+
+@contextmanager
+def broken_as_no_trace(*library_errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (*UNREADABLE, *library_errors) as error:
+        # A full disk or a missing permission says nothing about the file, and may pass.
+        if isinstance(error, MemoryError) or getattr(error, "errno", None):
+            raise MobpredError(f"cannot be read: {error}") from None
+        raise NotATraceError(f"cannot be read, as it is broken or cut short. {error}") from None

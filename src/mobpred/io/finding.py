@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mobpred.core.errors import MobpredError
+from mobpred.io.conversions import how_to_convert
 from mobpred.io.formats import FORMATS, KNOWN_SUFFIXES
 from mobpred.io.protocol import InputFile
 from mobpred.io.values.labels import id_from_name
@@ -22,7 +23,10 @@ def find_inputs(data: Path, one_person: bool = False) -> list[InputFile]:
         return recognise_files([(str(data), data.name)])
     files = recognise_files(_walk(str(data)))
     if not any(file.format for file in files):
-        raise MobpredError(f"{data}: this folder has no file that ends in {KNOWN_SUFFIXES}.")
+        advice = f" It has {files[0].name}. {how_to_convert(files[0].suffix)}" if files else ""
+        raise MobpredError(
+            f"{data}: this folder has no file that ends in {KNOWN_SUFFIXES}.{advice}"
+        )
     everyone: dict[str, Any] = {"owner": id_from_name(data.name)} if one_person else {}
     return [file._replace(may_skip=len(files) > 1, **everyone) for file in files]
 

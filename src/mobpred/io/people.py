@@ -9,19 +9,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.core.errors import MobpredError
-from mobpred.core.notes import MIXED_KINDS
+from mobpred.core.notes import MIXED_KINDS, Notes
 from mobpred.core.person import EVENT_KINDS, Events, Person
-from mobpred.core.rows import LABEL, is_events
+from mobpred.core.rows import CONTEXT, LABEL, TIME, is_events
+from mobpred.io.assembled.checks import checked
+from mobpred.io.assembled.trajectories import mended_trajectories
 from mobpred.io.values.arrays import as_numpy
 from mobpred.io.values.labels import label_array, label_numbers
+from mobpred.io.values.times import MISSING
 
 
 def joined(tables: list[pa.Table]) -> pa.Table:
     """One table with unbroken columns. The list is emptied, so that the parts' memory is freed."""
+    if len({"lat" in table.column_names for table in tables}) > 1:
+        raise MobpredError(MIXED_KINDS)
     table = pa.concat_tables(tables, promote_options="default")
     tables.clear()
-    if {"lat", "location"} <= set(table.column_names):
-        raise MobpredError(MIXED_KINDS)
     columns = dict(zip(table.column_names, table.columns, strict=True))
     del table
     names = list(columns)
@@ -51,12 +54,19 @@ def person_starts(table: pa.Table) -> np.ndarray:
     return np.append(0, np.flatnonzero(person[1:] != person[:-1]) + 1)[: len(table)]
 
 
-def people_in(tables: Iterable[pa.Table]) -> list[Person]:
+def assembled(fixes: list[pa.Table], notes: Notes) -> pa.Table:
+    """As `by_person`, after the checks that need all of a person's fixes."""
+    table = by_person(fixes)
+    return checked(table, rows_by_user(table), notes)
+
+
+def people_in(tables: Iterable[pa.Table], notes: Notes | None = None) -> list[Person]:
     """Everyone in any tables of fixes and events, in order of their ids."""
     fixes, events = apart(tables)
-    return (
-        list(split_people(by_person(fixes), by_person(events) if events else None)) if fixes else []
-    )
+    if not fixes:
+        return []
+    table = assembled(fixes, notes or Notes())
+    return list(split_people(table, by_person(events) if events else None))
 
 
 def apart(tables: Iterable[pa.Table]) -> tuple[list[pa.Table], list[pa.Table]]:
@@ -66,7 +76,7 @@ def apart(tables: Iterable[pa.Table]) -> tuple[list[pa.Table], list[pa.Table]]:
 
 
 def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Person]:
-    """The people of tables that `by_person` has made, in order of their ids."""
+    """The people of tables that `assembled` and `by_person` have made, in order of their ids."""
     events_of = {}
     if events is not None and len(events):
         kinds = events["kind"].chunk(0)
@@ -75,17 +85,54 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
         events_of = {
             user: Events(*(c[rows] for c in columns)) for user, rows in rows_by_user(events)
         }
-    time = _micros(fixes)
-    arrays = {
-        name: _codes(fixes, name) if name in ("location", "trajectory") else as_numpy(fixes[name])
+    arrays = {name: _as_numbers(fixes[name].chunk(0)) for name in fixes.column_names}
+    labels = {
+        name.removeprefix(CONTEXT): fixes[name].chunk(0).dictionary.to_pylist()
         for name in fixes.column_names
-        if name not in ("user", "time")
+        if name.startswith(CONTEXT) and fixes[name].type == LABEL
     }
     for user, rows in rows_by_user(fixes):
         own = {name: values[rows] for name, values in arrays.items()}
-        if "trajectory" in own and own["trajectory"].min() < 0:
-            del own["trajectory"]  # only some of the person's fixes have one
-        yield Person(user, time[rows], events=events_of.get(user, Events()), **own)
+        time_us = own["time"]
+        yield Person(
+            user,
+            time_us,
+            own.get("lat", np.empty(0)),
+            own.get("lon", np.empty(0)),
+            location=_locations(own),
+            trajectory=mended_trajectories(time_us, own["trajectory"])
+            if "trajectory" in own
+            else None,
+            events=events_of.get(user, Events()),
+            end_us=_ends_us(own),
+            context={
+                name.removeprefix(CONTEXT): own[name] for name in own if name.startswith(CONTEXT)
+            },
+            context_labels=labels,
+        )
+
+
+def _locations(own: dict[str, np.ndarray]) -> np.ndarray | None:
+    """Among rows with ids, each position that lacks one is a place of its own."""
+    if "location" not in own or own["location"].max() < 0:
+        return None
+    codes = own["location"]
+    if (is_blank := codes < 0).any():
+        _, spot = np.unique(own["lat"][is_blank] + 1j * own["lon"][is_blank], return_inverse=True)
+        codes = codes.copy()
+        codes[is_blank] = codes.max() + 1 + spot
+    return codes
+
+
+def _ends_us(own: dict[str, np.ndarray]) -> np.ndarray | None:
+    """Only people with a file of stays have ends."""
+    return own["end"] if "end" in own and own["end"][0] != MISSING else None
+
+
+def _as_numbers(column: pa.Array) -> np.ndarray:
+    if column.type == LABEL:
+        return label_numbers(column)
+    return as_numpy(column).view(np.int64) if column.type == TIME else as_numpy(column)
 
 
 def _unbroken(column: pa.ChunkedArray) -> pa.Array:

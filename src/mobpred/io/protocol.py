@@ -6,10 +6,14 @@ from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
 
+from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.core.notes import Notes
+from mobpred.core.rows import is_events, repeated
 from mobpred.core.settings import ReadSettings
-from mobpred.io.file_errors import reading
-from mobpred.io.screen import require_mostly_usable
+from mobpred.io.file_errors import broken_as_no_trace, reading
+from mobpred.io.screen import require_mostly_usable, require_running_clock
+
+MAX_HELD_ROWS = 1_000_000
 
 
 class InputFile(NamedTuple):
@@ -22,6 +26,7 @@ class InputFile(NamedTuple):
     is_events: bool = False
     is_companion: bool = False  # it comes with a data set, holds no rows, and needs no mention
     may_skip: bool = False  # it came among others, so it is no error if it holds no trace
+    sidecars: tuple[str, ...] = ()  # the paths of other files that are read with it
 
     @property
     def suffix(self) -> str:
@@ -58,7 +63,39 @@ def file_by_file(
     def read(files: list[InputFile], settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
         for file in files:
             with reading(file.path, file.name, notes, file.may_skip) as own:
-                yield from read_one(file, settings, own)
-                require_mostly_usable(own)
+                tables = (_with_source(table, file) for table in read_one(file, settings, own))
+                yield from whole_or_nothing(tables, own)
 
     return read
+
+
+def whole_or_nothing(tables: Iterator[pa.Table], notes: Notes) -> Iterator[pa.Table]:
+    """One file's rows, held back until it proves sound, so that a broken file leaves none behind.
+
+    A large file is handed on as it is read, to keep memory small, and so cannot be skipped.
+    """
+    held, rows = [], 0
+    for table in tables:
+        held.append(table)
+        if (rows := rows + len(table)) > MAX_HELD_ROWS:
+            break
+    else:
+        require_mostly_usable(notes)
+        require_running_clock(held)
+    try:
+        with broken_as_no_trace():
+            while held:
+                yield held.pop(0)
+            yield from tables
+        require_mostly_usable(notes)
+    except NotATraceError as error:
+        raise MobpredError(str(error)) from None
+
+
+def _with_source(table: pa.Table, file: InputFile) -> pa.Table:
+    """The files in a person's folder may come from different devices."""
+    if "/" not in file.name or is_events(table) or "device" in table.column_names or not len(table):
+        return table
+    if table["user"][0].as_py() != file.owner:
+        return table
+    return table.append_column("device", repeated(file.name, len(table)))

@@ -1,40 +1,69 @@
-"""The checks that every row passes, whatever it was read from."""
+"""The checks that every row and every file passes, whatever its format."""
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from mobpred.core.errors import MobpredError, NotATraceError
+from mobpred.core.errors import NotATraceError
 from mobpred.core.notes import LOCATION_IDS, POSITIONS, Notes
 from mobpred.core.person import EVENT_KINDS
-from mobpred.core.rows import TIME
+from mobpred.core.rows import TIME, is_events
 from mobpred.core.units import DAY_US
 from mobpred.io.values.arrays import as_numpy
+from mobpred.io.values.positions import signed_longitudes
+from mobpred.io.values.times import MISSING
 
 EARLIEST_US = -70 * 365 * DAY_US  # about 1900
 LATEST_US = 230 * 365 * DAY_US  # about 2200
-NO_TIME = "no readable time, or one that a clock change skips or repeats"
+NO_TIME = "no readable time, a placeholder, or one that a clock change skips or repeats"
 IMPOSSIBLE = "impossible position"
+NO_POSITION = "empty or unreadable position"
+NULL_ISLAND = "position (0, 0)"
+PLACEHOLDER = "placeholder for a position"
+FLAGGED = "marked as an outlier or as not valid"
+INACCURATE = "stated accuracy worse than the setting `max_accuracy_m`"
+# Loggers write such rows on purpose, so any number of them is no sign that the file is misread.
+ORDINARY = (NO_POSITION, NULL_ISLAND, PLACEHOLDER, FLAGGED, INACCURATE)
 HINTS = {
-    IMPOSSIBLE: " Positions must be in degrees (WGS 84): these may be projected metres, or latitude "
-    "and longitude may be swapped.",
-    NO_TIME: " A time needs a date, as in 2021-03-12 08:00:00; `columns` and `date_order` may help.",
+    IMPOSSIBLE: "Positions must be in decimal degrees (WGS 84): these may be projected metres or "
+    "degrees times 10^7, or latitude and longitude may be swapped.",
+    NO_TIME: "A time needs a date, as in 2021-03-12 08:00:00; `columns` and `date_order` may help.",
+    FLAGGED: "To ignore the marks, add --columns valid=none,outlier=none.",
+    INACCURATE: "To keep such fixes, add --set max_accuracy_m=none.",
 }
 
 
-def screen(columns: dict, notes: Notes) -> pa.Table:
-    """Drop and count the unusable rows. `time` is in microseconds, and text has the type LABEL."""
-    time = columns["time"]
+def screen(columns: dict, notes: Notes, max_accuracy_m: float | None = None) -> pa.Table:
+    """Drop and count the unusable rows. Times are in microseconds, and text has the type LABEL.
+
+    The columns `accuracy` (in metres) and `is_flagged` only decide which rows are dropped.
+    """
+    columns, time = dict(columns), columns["time"]
     faults = {}
     if "lat" in columns:
         lat, lon = columns["lat"], columns["lon"]
         if not (_all_within(lat, -90, 90) and _all_within(lon, -180, 180)):
-            faults["empty or unreadable position"] = np.isnan(lat) | np.isnan(lon)
-            faults[IMPOSSIBLE] = (np.abs(lat) > 90) | (np.abs(lon) > 180)
+            columns["lon"] = signed_longitudes(lon)
+            is_impossible = (np.abs(lat) > 90) | (np.abs(columns["lon"]) > 180)
+            faults[NO_POSITION] = np.isnan(lat) | np.isnan(lon)
+            faults[PLACEHOLDER] = is_impossible & (np.abs(lat) == np.abs(lon)) & np.isfinite(lat)
+            faults[IMPOSSIBLE] = is_impossible
         if (on_equator := lat == 0).any():
-            faults["position (0, 0)"] = on_equator & (lon == 0)
+            faults[NULL_ISLAND] = on_equator & (lon == 0)
+    if "is_flagged" in columns:
+        faults[FLAGGED] = columns.pop("is_flagged")
+    if (accuracy_m := columns.pop("accuracy", None)) is not None and max_accuracy_m:
+        faults[INACCURATE] = accuracy_m > max_accuracy_m
     if not _all_within(time, EARLIEST_US, LATEST_US):
         faults[NO_TIME] = (time < EARLIEST_US) | (time > LATEST_US)
-    for name in ("user", "location"):
+    if "end" in columns:
+        end = columns["end"]
+        if (is_open := (end == MISSING) | (end > LATEST_US)).any():
+            notes.assume("a stay with no readable end lasts no time")
+            end = np.where(is_open, time, end)
+        faults["stay that ends before it starts"] = end < time
+        columns["end"] = pa.array(end).view(TIME)
+    for name in ("user",) if "lat" in columns else ("user", "location"):
         if name in columns and columns[name].null_count:
             faults[f"no {name} id"] = as_numpy(columns[name].is_null())
     if "kind" in columns:
@@ -47,25 +76,41 @@ def screen(columns: dict, notes: Notes) -> pa.Table:
         dropped |= is_faulty
     table = pa.table(columns | {"time": pa.array(time).view(TIME)})
     table = table.filter(~dropped) if dropped.any() else table
-    notes.keep(
-        "events" if "kind" in columns else POSITIONS if "lat" in columns else LOCATION_IDS,
-        len(table),
-    )
+    notes.keep(form_of(table), len(table))
     return table
 
 
+def form_of(table: pa.Table) -> str:
+    """What the notes call its rows."""
+    if is_events(table):
+        return "events"
+    return POSITIONS if "lat" in table.column_names else LOCATION_IDS
+
+
 def require_mostly_usable(notes: Notes) -> None:
-    """Refuse a file that had no rows, or lost most of them. `notes` must be that file's alone."""
-    kept = sum(rows for (kind, _), rows in notes.counts.items() if kind == "kept")
-    dropped = {reason: rows for (kind, reason), rows in notes.counts.items() if kind == "dropped"}
+    """Refuse a file that kept no rows, or misread most. `notes` must be that file's alone."""
+    kept, dropped = sum(notes.of_kind("kept").values()), notes.of_kind("dropped")
     lost = sum(dropped.values())
     if not kept + lost:
         raise NotATraceError("the file has no rows of data.")
-    if lost > kept:
-        main = max(dropped, key=lambda reason: dropped[reason])
-        raise MobpredError(
-            f"{lost:,} of its {kept + lost:,} rows are unusable. The main cause: {main}."
-            + HINTS.get(main, "")
+    misread = {reason: rows for reason, rows in dropped.items() if reason not in ORDINARY}
+    if not kept or sum(misread.values()) > kept:
+        main = max((misread if kept else dropped).items(), key=lambda item: item[1])[0]
+        raise NotATraceError(
+            f"{lost:,} of its {kept + lost:,} rows are unusable, and the main cause is: {main}. "
+            f"{HINTS.get(main, '')}".strip()
+        )
+
+
+def require_running_clock(tables: list[pa.Table]) -> None:
+    """Refuse a file in which one person is in several positions, and always at the same time."""
+    rows = pa.concat_tables(tables, promote_options="default")
+    if len(rows) < 3 or "lat" not in rows.column_names:
+        return
+    span = pc.min_max(rows["time"].cast(pa.int64())).as_py()
+    if span["min"] == span["max"] and len(rows["lat"].unique()) > 2 * len(rows["user"].unique()):
+        raise NotATraceError(
+            "every fix has the same time, which must be a placeholder. Export it with its times."
         )
 
 

@@ -6,10 +6,11 @@ from itertools import groupby
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mobpred.core.errors import NotATraceError
+from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.core.notes import Notes
-from mobpred.core.rows import is_events
+from mobpred.core.rows import CONTEXT, is_events
 from mobpred.core.settings import ReadSettings
+from mobpred.io.conversions import how_to_convert
 from mobpred.io.formats import FORMATS, KNOWN_SUFFIXES
 from mobpred.io.protocol import InputFile, file_by_file
 
@@ -22,12 +23,25 @@ def stream_tables(
     for name, alike in groupby(wanted, lambda file: file.format):
         read = FORMATS[name].read if name else _refuse
         for table in read(list(alike), settings, notes):
+            if settings.context and not is_events(table):
+                _require_context(table, settings.context[0], name)
             yield only_users(table, settings, notes)
 
 
 @file_by_file
 def _refuse(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
-    raise NotATraceError(f"not a kind of file that mobpred reads: {KNOWN_SUFFIXES}.")
+    raise NotATraceError(
+        f"not a kind of file that mobpred reads. {how_to_convert(file.suffix)} It reads files that "
+        f"end in {KNOWN_SUFFIXES}."
+    )
+
+
+def _require_context(table: pa.Table, column: str, format_name: str) -> None:
+    if CONTEXT + column not in table.column_names:
+        raise MobpredError(
+            f"The setting `context` names the column `{column}`, but files of the format "
+            f"{format_name} have only the columns user, time, lat and lon."
+        )
 
 
 def only_users(table: pa.Table, settings: ReadSettings, notes: Notes) -> pa.Table:

@@ -2,11 +2,12 @@
 
 import gzip
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import IO
 
 from mobpred.core.errors import MobpredError
 
@@ -14,15 +15,20 @@ BLOCK_BYTES = 4 << 20
 MAX_DECODED_BYTES = 8 << 30
 
 
+def open_bytes(path: str) -> io.BufferedIOBase:
+    return gzip.open(path) if path.lower().endswith(".gz") else Path(path).open("rb")
+
+
 @dataclass
 class Text:
     """ASCII needs no decoding, so it is streamed. All that follows it is decoded in one call."""
 
     path: str
+    opener: Callable[[str], io.BufferedIOBase | IO[bytes]] = open_bytes  # or an archive's
     decoded: bytes | None = None
 
     def blocks(self) -> Iterator[bytes]:
-        with open_bytes(self.path) as stream:
+        with self.opener(self.path) as stream:
             blocks = iter(partial(stream.read, BLOCK_BYTES), b"")
             for block in blocks:
                 if block.isascii():
@@ -32,10 +38,6 @@ class Text:
                 for start in range(0, len(self.decoded), BLOCK_BYTES):
                     yield self.decoded[start : start + BLOCK_BYTES]
                 return
-
-
-def open_bytes(path: str) -> io.BufferedIOBase:
-    return gzip.open(path) if path.lower().endswith(".gz") else Path(path).open("rb")
 
 
 def _decode(blocks: Iterator[bytes]) -> bytes:

@@ -43,10 +43,11 @@ def stamp(file: InputFile) -> Stamped:
     if not file.format:  # it is only listed as skipped
         return Stamped(file, 0)
     try:
-        status = os.stat(file.path)  # noqa: PTH116 (there may be very many)
+        parts = [os.stat(path) for path in (file.path, *file.sidecars)]  # noqa: PTH116 (very many)
     except OSError as error:
         raise MobpredError(f"{file.path}: {error.strerror}.") from None
-    return Stamped(file, status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
+    version = [(part.st_mtime_ns, part.st_ctime_ns) for part in parts]
+    return Stamped(file, sum(part.st_size for part in parts), version)
 
 
 def shard_count(files: list[Stamped]) -> int:

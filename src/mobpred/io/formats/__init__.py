@@ -7,6 +7,20 @@ from mobpred.io.protocol import Format
 
 FORMATS = cast(
     dict[str, Format],
-    modules(__name__, "studentlife", "plt", "delimited", "parquet", "gpx", "google"),
+    modules(
+        __name__,
+        "studentlife",
+        "takeout",
+        "plt",
+        "delimited",
+        "parquet",
+        "excel",
+        "gpx",
+        "gis",
+        "semantic",
+        "google",
+    ),
 )
-KNOWN_SUFFIXES = ", ".join(suffix for each in FORMATS.values() for suffix in each.SUFFIXES)
+KNOWN_SUFFIXES = ", ".join(
+    sorted({suffix for each in FORMATS.values() for suffix in each.SUFFIXES})
+)

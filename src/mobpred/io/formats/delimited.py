@@ -20,9 +20,11 @@ recognise = by_suffix(SUFFIXES, bytes_per_fix=45, names_people=True)
 
 @file_by_file
 def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
-    text = Text(file.path)
+    return read_table(open_text(Text(file.path), file, settings), file, settings, notes)
+
+
+def open_text(text: Text, file: InputFile, settings: ReadSettings) -> Tabular:
     # The settings for columns describe the fixes, not the events.
     layout = find_layout(text, ReadSettings() if file.is_events else settings)
     blocks = partial(read_blocks, text, layout)
-    table = Tabular(f"text separated by {layout.separator!r}", layout.names, blocks)
-    return read_table(table, file, settings, notes)
+    return Tabular(f"text separated by {layout.separator!r}", layout.names, blocks)

@@ -14,13 +14,24 @@ from mobpred.core.settings import ReadSettings
 from mobpred.io.protocol import InputFile, by_suffix, file_by_file
 from mobpred.io.screen import screen
 from mobpred.io.text import Text
+from mobpred.io.values.labels import parse_labels
+from mobpred.io.values.monthly import TimelineObject, as_segments
+from mobpred.io.values.positions import from_e7
 from mobpred.io.values.timeline import Segment, timeline_fixes
 from mobpred.io.values.times import MISSING, TimeParser
 
 SUFFIXES = (".json",)
 MAX_WHOLE_BYTES = 2 << 30  # for documents that cannot be read a piece at a time
 RECORDS_START = re.compile(rb'\s*\{\s*"locations"\s*:\s*\[')
-RECORDS_OR_SEGMENTS = "It is not a Google Records.json or Timeline export."
+RECORDS_OR_SEGMENTS = (
+    "It is not a Google export or GeoJSON. Save other JSON as CSV, with the columns user, time, lat "
+    "and lon."
+)
+ON_THE_PHONE = (
+    "it holds no location history: since 2024 Google keeps that on the phone and not in Takeout, so "
+    "export the Timeline there. On Android, see Settings, Location, Location services, Timeline; on "
+    "an iPhone, the settings of Google Maps."
+)
 recognise = by_suffix(SUFFIXES, bytes_per_fix=150)
 
 
@@ -29,29 +40,49 @@ class Record(msgspec.Struct, rename="camel", gc=False):
     longitude_e7: float | None = None
     timestamp: str | float | None = None
     timestamp_ms: float | None = None
+    accuracy: float | None = None
+    device_tag: float | None = None
 
 
 class Export(msgspec.Struct, rename="camel"):
     locations: list[Record] | None = None
     semantic_segments: list[Segment] | None = None
+    timeline_objects: list[TimelineObject] | None = None
+    # All that is left in a Takeout once the history has moved to the phone.
+    timeline_edits: msgspec.Raw = msgspec.Raw()
+    device_settings: msgspec.Raw = msgspec.Raw()
 
 
 @file_by_file
 def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
+    return read_export(Text(file.path), file.owner, settings, notes)
+
+
+def read_export(text: Text, owner: str, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
     times = TimeParser(notes, settings.timezone, date_order=settings.date_order)
-    for export in _documents(Text(file.path)):
+    for export in _documents(text):
         if isinstance(export, Export) and export.locations is not None:
             notes.recognise("Google Records.json")
             columns = _record_fixes(export.locations, times)
         else:
-            segments = export if isinstance(export, list) else export.semantic_segments
-            if not any(segment.start_time for segment in segments or []):
-                raise NotATraceError(
-                    f"no `locations` and no timeline segments. {RECORDS_OR_SEGMENTS}"
-                )
-            notes.recognise(f"Google Timeline, {'iOS' if isinstance(export, list) else 'Android'}")
-            columns = timeline_fixes(segments or [], times, notes)
-        yield screen({"user": repeated(file.owner, len(columns["time"])), **columns}, notes)
+            columns = timeline_fixes(_segments(export, notes), times, notes)
+        columns = {"user": repeated(owner, len(columns["time"])), **columns}
+        yield screen(columns, notes, settings.max_accuracy_m)
+
+
+def _segments(export: Export | list[Segment], notes: Notes) -> list[Segment]:
+    if isinstance(export, list):
+        name, segments = "Timeline, iOS", export
+    elif export.timeline_objects is not None:
+        name, segments = "Semantic Location History", as_segments(export.timeline_objects)
+    elif export.timeline_edits or export.device_settings:
+        raise NotATraceError(ON_THE_PHONE)
+    else:
+        name, segments = "Timeline, Android", export.semantic_segments or []
+    if not any(segment.start_time for segment in segments):
+        raise NotATraceError(f"no `locations` and no timeline segments. {RECORDS_OR_SEGMENTS}")
+    notes.recognise(f"Google {name}")
+    return segments
 
 
 def _documents(text: Text) -> Iterator[Export | list[Segment]]:
@@ -83,23 +114,22 @@ def _decode(text: bytearray) -> Export | list[Segment]:
     try:
         return msgspec.json.decode(text, type=Export | list[Segment], strict=False)
     except msgspec.ValidationError as error:
-        is_other = re.search(rb'"(locations|startTime)"', text) is None
-        raise (NotATraceError if is_other else MobpredError)(
-            f"{error}. {RECORDS_OR_SEGMENTS}"
-        ) from None
+        raise NotATraceError(f"{error}. {RECORDS_OR_SEGMENTS}") from None
     except msgspec.DecodeError as error:
-        raise MobpredError(f"the JSON is broken or cut short: {error}.") from None
+        raise NotATraceError(f"the JSON is broken or cut short: {error}.") from None
     except RecursionError:
         raise MobpredError("the JSON is nested too deeply.") from None
 
 
-def _record_fixes(records: list[Record], times: TimeParser) -> dict[str, np.ndarray]:
-    lat = np.array([record.latitude_e7 for record in records], float)
-    lon = np.array([record.longitude_e7 for record in records], float)
-    # Some exports write negative degrees as unsigned 32-bit numbers.
-    lat, lon = (np.where(e7 >= 2**31, e7 - 2**32, e7) / 1e7 for e7 in (lat, lon))
+def _record_fixes(records: list[Record], times: TimeParser) -> dict:
     stamps = [record.timestamp and str(record.timestamp) for record in records]
     time = times.parse(pa.array([stamp or None for stamp in stamps], pa.string()))
     millis = np.array([record.timestamp_ms for record in records], float)
     older = np.where(np.abs(millis) < 1e15, millis * 1000, MISSING).astype(np.int64)
-    return {"time": np.where(time == MISSING, older, time), "lat": lat, "lon": lon}
+    return {
+        "time": np.where(time == MISSING, older, time),
+        "lat": from_e7([record.latitude_e7 for record in records]),
+        "lon": from_e7([record.longitude_e7 for record in records]),
+        "accuracy": np.array([record.accuracy for record in records], float),
+        "device": parse_labels(pa.array([record.device_tag for record in records], pa.float64())),
+    }

@@ -6,7 +6,7 @@ from xml.parsers import expat
 
 import pyarrow as pa
 
-from mobpred.core.errors import MobpredError
+from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.core.notes import Notes
 from mobpred.core.rows import repeated
 from mobpred.core.settings import ReadSettings
@@ -75,15 +75,15 @@ def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.T
             points.parser.Parse(block if number else block.lstrip())
         points.parser.Parse(b"", True)
     except expat.ExpatError as error:
-        raise MobpredError(f"the XML is broken or cut short: {error}.") from None
+        raise NotATraceError(f"the XML is broken or cut short: {error}.") from None
     if not any(points.time):
-        raise MobpredError(
+        raise NotATraceError(
             "it has no track points with times. A planned route or a waypoint is no trace."
         )
     notes.recognise("GPX track points")
     if points.other_points:
         notes.assume("GPX routes and waypoints are not fixes")
-    times = TimeParser(notes, settings.timezone, date_order=settings.date_order)
+    times = TimeParser(notes, "UTC", date_order=settings.date_order)  # as the schema of GPX says
     columns = {
         "user": repeated(file.owner, len(points.time)),
         "time": times.parse(pa.array(points.time)),

@@ -1,7 +1,6 @@
 """Geolife's PLT files, in a folder or in the official zip."""
 
 import os
-import zipfile
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -15,6 +14,7 @@ from mobpred.core.rows import repeated
 from mobpred.core.settings import ReadSettings
 from mobpred.core.threads import in_threads
 from mobpred.core.units import SECOND_US
+from mobpred.io.archives import open_zip, visible_names
 from mobpred.io.file_errors import reading
 from mobpred.io.formats._plt import parse
 from mobpred.io.protocol import InputFile, by_suffix
@@ -50,17 +50,15 @@ def read(files: list[InputFile], settings: ReadSettings, notes: Notes) -> Iterat
 
 
 def _read_zip(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
-    with zipfile.ZipFile(file.path) as archive:
-        names = [
-            n for n in sorted(archive.namelist()) if n.endswith(".plt") and "__MACOSX" not in n
-        ]
+    with open_zip(file.path) as archive:
+        names = [name for name in visible_names(archive) if name.endswith(".plt")]
         if not names:
             raise NotATraceError(
-                "this zip has no Geolife .plt files. Unpack it, and give the folder."
+                "this zip is neither Geolife nor a Google Takeout. Unpack it, and give the folder."
             )
         if max(member.file_size for member in archive.infolist()) > MAX_ZIPPED_BYTES:
             raise MobpredError(f"a file in this zip is over {MAX_ZIPPED_BYTES:,} bytes.")
-        members = (InputFile(name, name, _owner(name)) for name in names)
+        members = (InputFile(name, name, _owner(name), may_skip=True) for name in names)
         yield from _read_plts(
             [f for f in members if f.may_hold(settings.users)], notes, archive.read
         )
@@ -83,7 +81,7 @@ def _read_plts(files: list[InputFile], notes: Notes, load: Load) -> Iterator[pa.
         own[at : at + FILES_AT_ONCE] for own in by_owner for at in range(0, len(own), FILES_AT_ONCE)
     )
     for tables, own_notes in in_threads(lambda some: _read_some(some, load), groups):
-        notes.counts.update(own_notes.counts)
+        notes.add_file("a Geolife .plt file", own_notes)
         yield from tables
 
 
@@ -91,9 +89,7 @@ def _read_some(files: list[InputFile], load: Load) -> tuple[list[pa.Table], Note
     """Some files of one person, as one table: most are too short to screen one by one."""
     notes, rows = Notes(), {}
     for file in files:
-        with reading(
-            file.path, f"{file.owner}/{Path(file.path).name}", notes, may_skip=True
-        ) as own:
+        with reading(file.path, _short_name(file), notes, file.may_skip) as own:
             rows[file] = _rows(load(file.path))
             own.recognise("Geolife PLT, times in UTC")
     if not rows:
@@ -101,18 +97,25 @@ def _read_some(files: list[InputFile], load: Load) -> tuple[list[pa.Table], Note
     together = Notes()
     table = _table(rows, together)
     if any(kind == "dropped" for kind, _ in together.counts):  # is one file mostly to blame?
+        tables = []
         for file in rows:
-            with reading(file.path, file.name, Notes(), may_skip=False) as own:
-                _table({file: rows[file]}, own)
+            with reading(file.path, _short_name(file), notes, file.may_skip) as own:
+                table = _table({file: rows[file]}, own)
                 require_mostly_usable(own)
+                tables.append(table)
+        return tables, notes
     notes.counts.update(together.counts)
     return [table], notes
+
+
+def _short_name(file: InputFile) -> str:
+    return f"{file.owner}/{Path(file.path).name}"
 
 
 def _rows(content: bytes) -> np.ndarray:
     rows, broken_line = parse(content)
     if broken_line:
-        raise MobpredError(
+        raise NotATraceError(
             f"line {broken_line} is broken. A PLT file has six header lines, and then rows of "
             "lat,lon,0,feet,days,date,time."
         )

@@ -75,11 +75,13 @@ def _read_file(content: bytes, name: str, owner: str, notes: Notes) -> Iterator[
     except KeyError as error:
         raise MobpredError(f"no column {error}.") from None
     except (pd.errors.ParserError, pd.errors.EmptyDataError, UnicodeDecodeError) as error:
-        raise MobpredError(str(error)) from None
+        raise NotATraceError(f"the file is empty or broken. {error}") from None
     micros = TimeParser(notes).parse(pa.array(time))
-    yield screen({"user": repeated(owner, len(time)), "time": micros, **columns}, notes)
+    # The stated accuracies are left unread, as they were for the published reference values.
+    table = screen({"user": repeated(owner, len(time)), "time": micros, **columns}, notes)
     if folder == "sensing/gps":
         require_mostly_usable(notes)
+    yield table
 
 
 def _read_archive(path: str, users: list[str] | None, notes: Notes) -> Iterator[pa.Table]:

@@ -16,9 +16,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from mobpred.core.errors import MobpredError
+from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.io.tables.csv_layout import Layout
+from mobpred.io.tables.tabular import OVERLONG_ROWS
 from mobpred.io.text import Text
+from mobpred.io.values.arrays import as_numpy
 
 MAX_LINE_BYTES = 1 << 20
 
@@ -42,7 +44,7 @@ def read_blocks(
             lines_before, fault = error.args
             earlier = islice(_whole_rows(text, layout.first_byte), number)
             line = layout.first_line + sum(len(each.splitlines()) for each in earlier)
-            raise MobpredError(f"line {line + lines_before} {fault}") from None
+            raise NotATraceError(f"line {line + lines_before} {fault}") from None
 
     for number, block in enumerate(_whole_rows(text, layout.first_byte)):
         yield partial(parse, block, number)
@@ -122,13 +124,17 @@ def _parse_uneven(block: bytes, layout: Layout, wanted: list[int]) -> pa.Table:
     if odd:
         aside = [number for rows in odd.values() for number in rows]
         table = table.take(np.argsort(np.append(np.delete(np.arange(len(table)), aside), aside)))
-    for at in reversed(range(width, width + table.num_columns - len(wanted))):
+    fields = np.zeros(len(table), int)  # of the rows that have too many
+    for at in range(width, width + table.num_columns - len(wanted)):
         is_filled = pc.not_equal(pc.utf8_trim_whitespace(table[str(at)]), "")
-        if (row := pc.index(is_filled, True).as_py()) >= 0:
-            hint = " With decimal commas, save it with semicolons between the fields."
-            fault = f"has {at + 1} fields, but the header has {width}."
-            raise BrokenRowError(row, fault + hint * (separator == ","))
-    return pa.table({str(at): table[str(at)].fill_null("") for at in wanted})
+        fields[as_numpy(is_filled.fill_null(False))] = at + 1
+    # A few are slips of the logger. Many mean that the header does not describe the rows.
+    if len(overlong := np.flatnonzero(fields)) > max(1, len(table) // 4):
+        hint = " With decimal commas, save it with semicolons between the fields."
+        fault = f"has {fields[overlong[0]]} fields, but the header has {width}."
+        raise BrokenRowError(overlong[0], fault + hint * (separator == ","))
+    columns = {str(at): table[str(at)].fill_null("") for at in wanted}
+    return pa.table(columns, metadata={OVERLONG_ROWS: str(len(overlong))}).filter(fields == 0)
 
 
 def _read(

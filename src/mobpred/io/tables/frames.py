@@ -7,13 +7,16 @@ import pyarrow as pa
 
 from mobpred.io.tables.tabular import Block, Tabular
 from mobpred.io.values.arrays import Column
+from mobpred.io.values.positions import parse_points, shape_positions
+from mobpred.io.values.projections import in_degrees
 
 
 def open_frame(frame: pd.DataFrame) -> Tabular:
     """Also scikit-mobility's and trackintel's frames."""
     if hasattr(frame, "to_crs"):  # GeoPandas
-        points = frame.geometry if frame.crs is None else frame.geometry.to_crs(4326)
-        frame = pd.DataFrame(frame).drop(columns=points.name).assign(lat=points.y, lon=points.x)
+        shapes = frame.geometry
+        lat, lon = parse_points(in_degrees(*shape_positions(shapes.to_numpy()), shapes.crs))
+        frame = pd.DataFrame(frame).drop(columns=shapes.name).assign(lat=lat, lon=lon)
     frame = pd.DataFrame(frame)
     if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None:
         frame = frame.rename_axis("t")
@@ -26,7 +29,8 @@ def open_frame(frame: pd.DataFrame) -> Tabular:
         if values.dtype.kind == "M" and hasattr(values.array, "asi8") and not values.hasnans:
             kind = pa.timestamp(values.dt.unit, values.dt.tz and "UTC")
             return pa.array(values.array.asi8).view(kind)
-        return pa.array(values.astype("str") if values.dtype == object else values)
+        is_objects = values.dtype.kind == "O" and values.dtype != "category"
+        return pa.array(values.astype("str") if is_objects else values)
 
     def blocks(wanted: Mapping[int, str]) -> list[Block]:
         return [lambda: pa.table({str(at): column(frame.iloc[:, at]) for at in wanted})]

@@ -1,8 +1,8 @@
 """Turns a table's columns into fixes or events, by the role that each plays."""
 
-import re
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -10,109 +10,125 @@ import pyarrow.compute as pc
 
 from mobpred.core.notes import Notes
 from mobpred.core.person import EVENT_KINDS
-from mobpred.core.rows import repeated
+from mobpred.core.rows import CONTEXT, repeated
 from mobpred.core.settings import ReadSettings
 from mobpred.core.threads import in_threads
+from mobpred.core.units import DAY_US
 from mobpred.io.protocol import InputFile
 from mobpred.io.screen import screen
-from mobpred.io.tables.identity import SAMPLE_ROWS, require_one_person
-from mobpred.io.tables.tabular import Block, Tabular
-from mobpred.io.values.arrays import Column, as_numpy, is_text
-from mobpred.io.values.columns import event_roles, row_id_column, trace_roles
-from mobpred.io.values.dates import AmbiguousDatesError
+from mobpred.io.tables.choosing import choose_roles
+from mobpred.io.tables.identity import SUSPECT, as_one_person, suspect_columns
+from mobpred.io.tables.tabular import OVERLONG_ROWS, Block, Tabular
+from mobpred.io.values.arrays import Column, as_numpy, is_scalar, is_text
+from mobpred.io.values.columns import event_roles, says_utc, simplified
+from mobpred.io.values.context import as_text_labels
 from mobpred.io.values.labels import label_numbers, parse_labels
-from mobpred.io.values.positions import parse_degrees, parse_points
-from mobpred.io.values.times import TimeParser
+from mobpred.io.values.positions import in_hemisphere, parse_degrees, parse_points
+from mobpred.io.values.quality import NO, YES, parse_accuracy_m, says
+from mobpred.io.values.times import MISSING, TimeParser
+
+Raw = dict[str, Column]  # one block's columns, by role
 
 
 def read_table(
     table: Tabular, file: InputFile, settings: ReadSettings, notes: Notes
 ) -> Iterator[pa.Table]:
     """Its fixes, or its events if it was given as a file of events."""
-    if file.is_events:
-        return _read(table, event_roles(table.names), "", settings, notes)
-    return _fixes_of(table, file.owner, settings, notes)
-
-
-def _fixes_of(
-    table: Tabular, owner: str, settings: ReadSettings, notes: Notes
-) -> Iterator[pa.Table]:
-    roles = trace_roles(table.names, settings.columns)
-    if settings.one_person:
-        roles.pop("user", None)
-    elif "user" not in roles and (at := _user_column(table, roles, settings)) is not None:
-        roles["user"] = at
-    if "user" not in roles:
-        notes.assume("with no column of user ids, each file or folder is one person")
-    return _read(table, roles, owner, settings, notes)
-
-
-def _user_column(table: Tabular, roles: dict[str, int], settings: ReadSettings) -> int | None:
-    """A column called `id` whose values repeat. Any other that looks like people is an error."""
-    unused = {
-        at: "user" for at, name in enumerate(table.names) if name and at not in roles.values()
-    }
-    if not unused:
-        return None
-    wanted = unused | {at: role for role, at in roles.items()}
-    first = next(iter(table.blocks(wanted)), None)
-    if first is None:
-        return None
-    rows = first().slice(0, SAMPLE_ROWS)
-    at = row_id_column(table.names, roles)
-    if at is not None and 0 < 2 * len(rows[str(at)].unique()) <= len(rows):
-        return at
-    if "lat" in roles:
-        raw = {role: rows[str(at)] for role, at in roles.items()}
-        with suppress(AmbiguousDatesError):  # the reading proper looks further, or says so
-            times = TimeParser(Notes(), unit=settings.time_unit, date_order=settings.date_order)
-            sample = {name: parse_degrees(raw[name]) for name in ("lat", "lon")}
-            others = {table.names[at]: rows[str(at)] for at in unused}
-            require_one_person(times.parse(_time_column(raw)), **sample, others=others)
-    return None
-
-
-def _read(
-    table: Tabular, roles: dict[str, int], owner: str, settings: ReadSettings, notes: Notes
-) -> Iterator[pa.Table]:
-    found = ", ".join(f"{role} from `{table.names[at]}`" for role, at in roles.items())
-    notes.recognise(f"{table.format}: {found}")
-
-    wanted = {at: role for role, at in roles.items()}
-
-    def by_role(block: Block) -> dict[str, Column]:
-        rows = _without_blank_rows(block())
-        return {role: rows[str(at)] for role, at in roles.items()}
-
-    says_utc = re.search(r"(?i)utc|gmt", table.names[roles["time"]])
-    times = TimeParser(
-        notes,
-        zone="UTC" if says_utc else settings.timezone,
-        unit=settings.time_unit,
-        date_order=settings.date_order,
-        reread=lambda: (_time_column(by_role(block)) for block in table.blocks(wanted)),
+    roles = event_roles(table.names) if file.is_events else choose_roles(table, settings)
+    found = ", ".join(
+        f"{role.split(':')[0]} from `{table.names[at]}`" for role, at in roles.items()
     )
-    for rows, own in in_threads(
-        lambda block: _convert(by_role(block), owner, times), table.blocks(wanted)
-    ):
-        notes.counts.update(own.counts)
-        yield from rows
+    notes.recognise(f"{table.format}: {found}")
+    if unused := [name for at, name in enumerate(table.names) if name and at not in roles.values()]:
+        notes.counts["unused", "the columns " + ", ".join(f"`{n[:40]}`" for n in unused[:50])] = 1
+    if "user" in roles:
+        return _Reader(table, roles, file.owner, settings, notes).tables()
+    notes.assume("with no column of user ids, each file or folder is one person")
+    suspects = {} if settings.one_person else suspect_columns(table.names, roles)
+    return as_one_person(_Reader(table, roles | suspects, file.owner, settings, notes).tables())
 
 
-def _convert(raw: dict[str, Column], owner: str, times: TimeParser) -> tuple[list[pa.Table], Notes]:
-    rows, notes = len(raw["time"]), Notes()
-    if not rows:
-        return [], notes
-    user = parse_labels(raw["user"]) if "user" in raw else repeated(owner, rows)
-    columns = {"user": user, "time": times.parse(_time_column(raw), label_numbers(user))}
-    if "point" in raw:
-        columns["lat"], columns["lon"] = parse_points(raw["point"])
-    columns |= {name: parse_degrees(raw[name]) for name in ("lat", "lon") if name in raw}
-    columns |= {name: parse_labels(raw[name]) for name in ("location", "trajectory") if name in raw}
-    if "kind" in raw:
-        columns["kind"] = _event_kinds(raw["kind"])
-        columns["peer"] = parse_labels(raw["peer"]) if "peer" in raw else repeated("", rows)
-    return [screen(columns, notes)], notes
+@dataclass
+class _Reader:
+    table: Tabular
+    roles: dict[str, int]
+    owner: str
+    settings: ReadSettings
+    notes: Notes
+
+    def tables(self) -> Iterator[pa.Table]:
+        for rows, own in in_threads(self._convert, self._blocks()):
+            self.notes.counts.update(own.counts)
+            yield from rows
+
+    def _blocks(self) -> Iterator[Block]:
+        return iter(self.table.blocks({at: role for role, at in reversed(self.roles.items())}))
+
+    def _by_role(self, rows: pa.Table) -> Raw:
+        rows = _without_blank_rows(rows)
+        return {role: rows[str(at)] for role, at in self.roles.items()}
+
+    @cached_property
+    def _times(self) -> TimeParser:
+        def reread() -> Iterator[Column]:
+            for raw in (self._by_role(block()) for block in self._blocks()):
+                yield from (_time_column(raw, role) for role in ("time", "end") if role in raw)
+
+        is_utc = says_utc(self.table.names, self.roles["time"])
+        zone = "UTC" if is_utc else self.settings.timezone
+        return TimeParser(
+            self.notes, zone, self.settings.time_unit, self.settings.date_order, reread
+        )
+
+    def _convert(self, block: Block) -> tuple[list[pa.Table], Notes]:
+        parsed, notes = block(), Notes()
+        overlong_rows = int((parsed.schema.metadata or {}).get(OVERLONG_ROWS, 0))
+        notes.drop("more fields than the header has", overlong_rows)
+        raw = self._by_role(parsed)
+        if not (rows := len(raw["time"])):
+            return [], notes
+        user = parse_labels(raw["user"]) if "user" in raw else repeated(self.owner, rows)
+        time = self._times.parse(_time_column(raw, "time"), label_numbers(user))
+        columns = {"user": user, "time": time}
+        if "end" in raw:
+            columns["end"] = self._ends(raw, time, label_numbers(user))
+        columns |= self._positions(raw) | self._quality(raw)
+        for role, values in raw.items():
+            if role in ("location", "trajectory", "device"):
+                columns[role] = parse_labels(values)
+            elif role.startswith(CONTEXT) or (role.startswith(SUSPECT) and is_scalar(values)):
+                columns[role] = as_text_labels(values)
+        if "kind" in raw:
+            columns["kind"] = _event_kinds(raw["kind"])
+            columns["peer"] = parse_labels(raw["peer"]) if "peer" in raw else repeated("", rows)
+        return [screen(columns, notes, self.settings.max_accuracy_m)], notes
+
+    def _ends(self, raw: Raw, start_us: np.ndarray, people: np.ndarray) -> np.ndarray:
+        end_us = self._times.parse(_time_column(raw, "end"), people)
+        if "end_date" not in raw and _is_bare_clock(raw["end"]):  # then it has the start's date
+            return np.where((end_us != MISSING) & (end_us < start_us), end_us + DAY_US, end_us)
+        return end_us
+
+    def _positions(self, raw: Raw) -> dict[str, np.ndarray]:
+        if "point" in raw:
+            return dict(zip(("lat", "lon"), parse_points(raw["point"]), strict=True))
+        found = {}
+        for role, side in (("lat", "north_south"), ("lon", "east_west")):
+            if role in raw:
+                degrees = parse_degrees(raw[role])
+                if simplified(self.table.names[self.roles[role]]).endswith("e7"):
+                    degrees = degrees / 1e7
+                found[role] = in_hemisphere(degrees, raw[side]) if side in raw else degrees
+        return found
+
+    def _quality(self, raw: Raw) -> dict[str, np.ndarray]:
+        marks = [says(raw[role], YES) for role in raw if role.startswith("outlier")]
+        marks += [says(raw["valid"], NO)] if "valid" in raw else []
+        found = {"is_flagged": np.any(marks, axis=0)} if marks else {}
+        if "accuracy" in raw:
+            name = self.table.names[self.roles["accuracy"]]
+            found["accuracy"] = parse_accuracy_m(raw["accuracy"], name)
+        return found
 
 
 def _without_blank_rows(block: pa.Table) -> pa.Table:
@@ -129,17 +145,20 @@ def _without_blank_rows(block: pa.Table) -> pa.Table:
     return block.filter(~is_blank)
 
 
-def _time_column(raw: dict[str, Column]) -> Column:
-    """The times, joined to the dates if they are bare clock times."""
-    time = raw["time"]
-    if "date" not in raw or not (is_text(time) or pa.types.is_time(time.type)):
-        return time
-    time = time.cast(pa.string())
-    if not pc.any(pc.match_substring_regex(time[:100], r"^\s*(\d{1,2}:\d\d|\d{6}\s*$)")).as_py():
-        return time
-    date = pc.replace_substring_regex(
-        raw["date"].cast(pa.string()), r"[ T]0?0:00(:00(\.0*)?)?$", ""
-    )
+def _is_bare_clock(time: Column) -> bool:
+    if not (is_text(time) or pa.types.is_time(time.type)):
+        return False
+    first = time[:100].cast(pa.string())
+    return bool(pc.any(pc.match_substring_regex(first, r"^\s*(\d{1,2}:\d|\d{6}\s*$)")).as_py())
+
+
+def _time_column(raw: Raw, role: str) -> Column:
+    """The times of starts or of ends, joined to the dates if they are bare clock times."""
+    dates = raw.get("end_date" if role == "end" else "date", raw.get("date"))
+    if dates is None or not _is_bare_clock(raw[role]):
+        return raw[role]
+    date = pc.replace_substring_regex(dates.cast(pa.string()), r"[ T]0?0:00(:00(\.0*)?)?$", "")
+    time = raw[role].cast(pa.string())
     time = pc.if_else(pc.equal(pc.utf8_trim_whitespace(time), ""), None, time)
     return pc.binary_join_element_wise(date, time, " ")
 

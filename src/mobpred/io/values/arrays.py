@@ -14,6 +14,16 @@ def is_text(column: Column) -> bool:
     return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
 
 
+def is_scalar(column: Column) -> bool:
+    """Whether its values can be written as text."""
+    kind = column.type
+    return not (pa.types.is_nested(kind) or is_binary(column))
+
+
+def is_binary(column: Column) -> bool:
+    return pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type)
+
+
 def as_numpy(column: Column) -> np.ndarray:
     if isinstance(column, pa.ChunkedArray) and column.num_chunks == 1:
         column = column.chunk(0)  # which needs no copy

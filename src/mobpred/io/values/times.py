@@ -20,14 +20,17 @@ from mobpred.io.values.dates import AmbiguousDatesError, days_since_epoch, settl
 MISSING = np.iinfo(np.int64).min  # NumPy's and pandas' NaT
 WALL_CLOCK = pa.timestamp("us")
 UNIT_US = {"s": 1e6, "ms": 1e3, "us": 1.0, "ns": 1e-3}
+# The least Unix time in each of those units: that of March 1973.
+UNIT_STARTS = [1e8, 1e11, 1e14, 1e17]
 EXCEL_DAY_OF_1970 = 25569
 CLOCK = re.compile(
-    r"(?i)(\d{1,2}):?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\.?)?\s*(.*?)\s*"
+    r"(?i)(\d{1,2})(?::|(?=\d\d))(\d\d?)(?::?(\d\d?)(?:[.,](\d+))?)?"
+    r"\s*(?:([ap])\.?m\.?)?\s*(.*?)\s*"
 )
 # Text splits into a date, a clock and a year, as in "Fri Mar 12 08:00:00 UTC 2021".
 PARTS = (
     r"^(?P<date>.*?)(?:(?:,?\s+(?:at\s+)?|[Tt_]|^)"
-    r"(?P<clock>\d{1,2}:\d\d.*?|\d{6}(?:[Z.+-].*)?)(?P<year>\s\d{4})?)?$"
+    r"(?P<clock>\d{1,2}:\d.*?|\d{6}(?:[Z.+-].*)?)(?P<year>\s\d{4})?)?$"
 )
 
 
@@ -41,6 +44,7 @@ class TimeParser:
     date_order: str | None = None
     # The file's whole time column, for when one block leaves the date order open.
     reread: Callable[[], Iterable[Column]] | None = None
+    has_unix_times: bool = False
 
     def parse(self, column: Column, people: np.ndarray | None = None) -> np.ndarray:
         """MISSING where unreadable. `people` tells apart those who share a repeated hour."""
@@ -67,30 +71,36 @@ class TimeParser:
 
     def _from_numbers(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
         values = as_numpy(column.cast(pa.float64(), safe=False))
-        known = np.isfinite(values)
-        typical = float(np.median(values[known][:1000])) if known.any() else 0
+        known = values[values > 0][:1000]
+        typical = float(np.median(known)) if len(known) else 0
         if self.unit is None and re.fullmatch(r"(19|20)\d{6}(\d{4}|\d{6})?", f"{typical:.0f}"):
             digits = column.cast(pa.int64(), safe=False).cast(pa.string())
             spaced = pc.replace_substring_regex(
                 pc.utf8_rpad(digits, 14, "0"), r"^(\d{8})(\d{6})$", r"\1 \2"
             )
             return self._from_text(spaced)
-        if self.unit is None and known.any():
-            self.unit = next(
-                (unit for unit, us in UNIT_US.items() if 1e14 <= typical * us < 1e17), None
-            )
-            if self.unit is None:
-                raise MobpredError(
-                    f"times such as {typical:g} are not Unix times after 1973. Give their unit with "
-                    "`time_unit`: --time-unit s, ms, us, ns, or excel for a spreadsheet's day numbers."
-                )
-            self.notes.recognise(f"Unix times in {self.unit}")
-        if self.unit == "excel":
+        if self.unit is None:
+            micros = np.round(values * self._units_us(values, typical))
+        elif self.unit == "excel":
             micros = np.round((values - EXCEL_DAY_OF_1970) * 86_400) * SECOND_US
         else:
-            micros = np.round(values * UNIT_US[self.unit or "s"])
+            micros = np.round(values * UNIT_US[self.unit])
         time = np.where(np.abs(micros) < 1e18, micros, MISSING).astype(np.int64)
         return time, np.full(len(time), self.unit == "excel")
+
+    def _units_us(self, values: np.ndarray, typical: float) -> np.ndarray:
+        """Each Unix time's own unit, as it may change midway. NaN for a placeholder near 0."""
+        size = np.searchsorted(UNIT_STARTS, np.nan_to_num(values), "right")
+        for unit, count in zip(UNIT_US, np.bincount(size, minlength=5)[1:], strict=True):
+            if count:
+                self.has_unix_times = True
+                self.notes.recognise(f"Unix times in {unit}")
+        if typical and not self.has_unix_times:
+            raise MobpredError(
+                f"times such as {typical:g} are not Unix times after 1973. Give their unit with "
+                "`time_unit`: --time-unit s, ms, us, ns, or excel for a spreadsheet's day numbers."
+            )
+        return np.array([np.nan, *UNIT_US.values()])[size]
 
     def _from_text(self, text: Column) -> tuple[np.ndarray, np.ndarray]:
         """Parse each distinct date and each distinct clock once."""

@@ -1,0 +1,27 @@
+"""The user's own columns. They travel as text, as only all the rows tell numbers from labels."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mobpred.core.errors import MobpredError
+from mobpred.io.values.arrays import NUMERAL, Column, is_scalar, only_matching
+
+NO_VALUE = r"(?i)^(|na|n/a|#n/a|nan|null)$"
+
+
+def as_text_labels(column: Column) -> pa.DictionaryArray:
+    """Trimmed, and null where there is no value."""
+    if not is_scalar(column):
+        raise MobpredError("a column of `context` must hold numbers or text.")
+    text = pc.utf8_trim_whitespace(pa.chunked_array(column).cast(pa.string()).combine_chunks())
+    coded = text.dictionary_encode()
+    is_missing = pc.match_substring_regex(coded.dictionary, NO_VALUE)
+    return pc.if_else(is_missing, None, coded.dictionary).dictionary_encode().take(coded.indices)
+
+
+def numbers_or_labels(labels: pa.DictionaryArray) -> pa.Array:
+    """Floats if every value is a number. Codes such as 007 stay labels."""
+    numerals = only_matching(pc.replace_substring(labels.dictionary, ",", "."), NUMERAL)
+    if numerals.null_count or pc.any(pc.match_substring_regex(numerals, r"^0\d")).as_py():
+        return labels
+    return numerals.cast(pa.float64()).take(labels.indices)

@@ -1,0 +1,66 @@
+"""The monthly files of Semantic Location History, as the segments of the Timeline that followed."""
+
+import msgspec
+
+from mobpred.io.values.positions import from_e7
+from mobpred.io.values.timeline import Candidate, PathPoint, Segment, Visit
+
+
+class Point(msgspec.Struct, rename="camel", gc=False):
+    latitude_e7: float | None = None  # a place
+    longitude_e7: float | None = None
+    lat_e7: float | None = None  # a point on a path
+    lng_e7: float | None = None
+    timestamp: str | None = None
+    timestamp_ms: str | int | None = None  # before 2022
+
+    @property
+    def text(self) -> str:
+        lat, lon = from_e7([self.latitude_e7 or self.lat_e7, self.longitude_e7 or self.lng_e7])
+        return f"{lat:.7f},{lon:.7f}"
+
+
+class Duration(msgspec.Struct, rename="camel", gc=False):
+    start_timestamp: str | None = None
+    end_timestamp: str | None = None
+    start_timestamp_ms: str | int | None = None
+    end_timestamp_ms: str | int | None = None
+
+
+class RawPath(msgspec.Struct, gc=False):
+    points: list[Point] = []
+
+
+class Episode(msgspec.Struct, rename="camel", gc=False):
+    duration: Duration = msgspec.field(default_factory=Duration)
+    location: Point = msgspec.field(default_factory=Point)
+    start_location: Point | None = None
+    end_location: Point | None = None
+    simplified_raw_path: RawPath = msgspec.field(default_factory=RawPath)
+
+
+class TimelineObject(msgspec.Struct, rename="camel", gc=False):
+    place_visit: Episode | None = None
+    activity_segment: Episode | None = None
+
+
+def as_segments(objects: list[TimelineObject]) -> list[Segment]:
+    """Visits, and of journeys the points that have a time: their two ends and their raw path."""
+    segments = []
+    for each in objects:
+        if not (episode := each.place_visit or each.activity_segment):
+            continue
+        span = episode.duration
+        start = _time(span.start_timestamp, span.start_timestamp_ms)
+        end = _time(span.end_timestamp, span.end_timestamp_ms)
+        if each.place_visit:
+            segments.append(Segment(start, end, visit=Visit(Candidate(episode.location.text))))
+            continue
+        raw = [(p, _time(p.timestamp, p.timestamp_ms)) for p in episode.simplified_raw_path.points]
+        timed = [(episode.start_location, start), *raw, (episode.end_location, end)]
+        segments.append(Segment(start, end, [PathPoint(p.text, time) for p, time in timed if p]))
+    return segments
+
+
+def _time(text: str | None, millis: str | int | None) -> str | None:
+    return text or (None if millis is None else str(millis))
