@@ -161,6 +161,20 @@ def test_rows_that_say_they_are_bad_are_dropped(read, noted, name, good, bad, re
     assert len(read(rows, **unheeded)) == 5
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        ["8.5", "4,800"],
+        ["8,5", "4.800"],
+        ["8,500", "4800,000"],
+        ["8 m", "4 800 m"],
+        ["", "1,500.5"],
+    ],
+)
+def test_accuracies_as_spreadsheets_write_them(read, written):
+    assert read(trace([1.0, 2]).assign(accuracy=written))["lat"].tolist() == [1]
+
+
 def test_google_s_accuracy_counts_too(read):
     content = records(phone=trace([1.0, 2, 3]).assign(accuracy=[5, 2000, 30]))
     assert read(content, "Records.json")["lat"].tolist() == [1, 3]

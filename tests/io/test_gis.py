@@ -69,6 +69,14 @@ def test_shapes_other_than_points_are_refused(tmp_path):
             mobpred.read(source)
 
 
+def test_a_malformed_feature_and_a_line_among_points_are_counted(read, noted):
+    content = json.loads((INPUTS / "field" / "points.geojson").read_text())
+    line = {"type": "LineString", "coordinates": [[1, 2], [3, 4]]}
+    content["features"] += [{"type": "feature?"}, {"type": "Feature", "geometry": line}]
+    fixes = read(json.dumps(content), "a.geojson")
+    assert (len(fixes), list(noted(fixes, "dropped").values())) == (4, [1, 1])
+
+
 def test_frames_as_trackintel_and_scikit_mobility_make_them():
     stays = FIXES.assign(end=FIXES["time"] + pd.Timedelta(minutes=5))
     names = {"user": "user_id", "time": "started_at", "end": "finished_at"}
@@ -159,6 +167,13 @@ def test_a_takeout_is_one_person_whose_movement_is_read_once(tmp_path, raw, rows
     for source in takeout(tmp_path, raw | months | others):
         found = mobpred.read(source)
         assert (len(found), found["user"].nunique()) == (rows, 1)
+
+
+def test_folders_named_like_years_are_still_people(tmp_path):
+    for name in ("1001/2023_MAY.json", "1002/2023_MAY.json", "2001_ann.json"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(MONTH)
+    assert list(mobpred.read(tmp_path)["user"].unique()) == ["1001", "1002", "2001_ann"]
 
 
 def test_a_takeout_with_no_history_points_to_the_phone(tmp_path):

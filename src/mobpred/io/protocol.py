@@ -63,7 +63,9 @@ def file_by_file(
     def read(files: list[InputFile], settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
         for file in files:
             with reading(file.path, file.name, notes, file.may_skip) as own:
-                tables = (_with_source(table, file) for table in read_one(file, settings, own))
+                tables = iter(read_one(file, settings, own))
+                if "/" in file.name or (settings.one_person and file.may_skip):
+                    tables = (_with_source(table, file) for table in tables)
                 yield from whole_or_nothing(tables, own)
 
     return read
@@ -94,7 +96,7 @@ def whole_or_nothing(tables: Iterator[pa.Table], notes: Notes) -> Iterator[pa.Ta
 
 def _with_source(table: pa.Table, file: InputFile) -> pa.Table:
     """The files in a person's folder may come from different devices."""
-    if "/" not in file.name or is_events(table) or "device" in table.column_names or not len(table):
+    if is_events(table) or "device" in table.column_names or not len(table):
         return table
     if table["user"][0].as_py() != file.owner:
         return table

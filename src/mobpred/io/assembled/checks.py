@@ -51,7 +51,7 @@ def _left_behind(own: pa.Table, time_us: np.ndarray, user: str) -> np.ndarray:
     is_dropped, is_rival = left_behind(time_us, lat, lon, label_numbers(devices))
     if is_rival.mean() > MAX_RIVAL_SHARE:
         rival = str(devices[int(is_rival.argmax())].as_py())
-        if "/" in rival:  # a file in the person's folder
+        if rival.startswith(f"{user}/"):  # a file in the person's folder
             raise MobpredError(
                 f"The files of `{user}` seem to hold several people: {rival} moves in one place "
                 "while another moves elsewhere. Give a folder that has one file or folder for each "

@@ -22,7 +22,7 @@ def left_behind(
     that never moves and is ever left behind is dropped altogether.
     """
     is_dropped, is_rival = np.zeros((2, len(device)), bool)
-    if np.count_nonzero(np.diff(device)) < len(pd.unique(device)):  # each has its own period
+    if _take_turns(device):
         return is_dropped, is_rival
     day = time_us // DAY_US
     days = pd.DataFrame({"lat": lat, "lon": lon}).groupby([day, device])
@@ -31,6 +31,8 @@ def left_behind(
     days_moved, sizes = moves.groupby(level=1).sum(), pd.Series(device).value_counts()
     never_carried = set()
     for rows in np.split(np.arange(len(day)), np.flatnonzero(np.diff(day)) + 1):
+        if _take_turns(device[rows]):
+            continue
         moves_today = moves.loc[day[rows[0]]]
         ranked = sorted((moved, days_moved[d], sizes[d], d) for d, moved in moves_today.items())
         carried = rows[device[rows] == ranked.pop()[-1]]
@@ -43,6 +45,11 @@ def left_behind(
             is_dropped[lost], is_rival[lost] = True, moved
             never_carried |= set() if ever_moved else {other}
     return is_dropped | np.isin(device, list(never_carried)), is_rival
+
+
+def _take_turns(device: np.ndarray) -> bool:
+    """Whether each device has one period to itself."""
+    return np.count_nonzero(np.diff(device)) < len(pd.unique(device))
 
 
 def _disagree(

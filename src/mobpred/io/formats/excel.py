@@ -35,7 +35,7 @@ def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.T
     ):
 
         def open_sheet(name: str) -> Tabular:
-            content = _as_tsv(book.get_sheet_by_name(name).to_python())
+            content = _as_tsv(book.get_sheet_by_name(name, load_merged_cells=False).to_python())
             text = Text(name, lambda _: io.BytesIO(content))
             return replace(open_text(text, file, settings), format="spreadsheet")
 

@@ -1,6 +1,5 @@
 """GeoJSON, GeoPackage, shapefiles and KML, through GDAL: one point a feature, in any declared CRS."""
 
-import mmap
 import re
 import warnings
 from collections.abc import Iterator, Mapping
@@ -8,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import ModuleType
 
+import msgspec
 import pyarrow as pa
 
 from mobpred.core.errors import MobpredError, NotATraceError
@@ -39,6 +39,10 @@ LINKED_CRS = re.compile(rb'(?i)"crs"\s*:\s*\{[^}]*"(href|url)"')
 OFFLINE = dict.fromkeys(["GDAL_HTTP_PROXY", "GDAL_HTTPS_PROXY"], "offline://offline")
 
 
+class Collection(msgspec.Struct):
+    features: list[msgspec.Raw] = []
+
+
 def recognise(files: list[InputFile]) -> list[InputFile]:
     found = [
         file._replace(bytes_per_fix=120, names_people=True, sidecars=_sidecars(file))
@@ -54,12 +58,12 @@ def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.T
     format_name = SIGNATURES[file.suffix][0]
     if not _has_signature(file):
         raise NotATraceError(f"it has no features, or is not {format_name} as its name says.")
-    if format_name == "GeoJSON":
-        _require_named_crs(file.path)
+    features = _count_features(file.path) if format_name == "GeoJSON" else 0
     with _gdal() as pyogrio:
 
         def open_layer(name: str) -> Tabular:
             meta, rows = pyogrio.read_arrow(file.path, layer=name, datetime_as_string=True)
+            notes.drop("GeoJSON entry that is not a Feature", max(0, features - len(rows)))
             return _as_table(rows, meta, format_name)
 
         layers = [name for name, _ in pyogrio.list_layers(file.path)]
@@ -80,13 +84,16 @@ def _has_signature(file: InputFile) -> bool:
     return file.suffix != ".json"  # the reader will say why it cannot be opened
 
 
-def _require_named_crs(path: str) -> None:
-    with Path(path).open("rb") as f, mmap.mmap(f.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        is_linked = bool(LINKED_CRS.search(content))
-    if is_linked:
+def _count_features(path: str) -> int:
+    """GDAL passes over malformed features in silence. It takes NaN, which leaves the count at 0."""
+    content = Path(path).read_bytes()
+    if LINKED_CRS.search(content):
         raise MobpredError(
             "its `crs` is a link, and mobpred fetches nothing. Save it in EPSG:4326, with no `crs`."
         )
+    with suppress(msgspec.DecodeError, RecursionError):
+        return len(msgspec.json.decode(content, type=Collection).features)
+    return 0
 
 
 @contextmanager

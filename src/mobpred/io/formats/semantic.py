@@ -17,7 +17,11 @@ from mobpred.io.protocol import InputFile, file_by_file
 from mobpred.io.text import Text
 
 SUFFIXES = (".json",)
-MONTHLY = re.compile(r"(?i)(?P<root>|.*?/)(semantic[^/]*/)?(\d{4}/)?\d{4}_[^\W\d_]+\.json(\.gz)?")
+MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
+MONTHLY = re.compile(
+    r"(?i)(?P<root>|.*?/)(semanti[^/]* [^/]*/)?((?P<year>\d{4})/(?=(?P=year)))?"
+    rf"20\d\d_({MONTHS})\.json(\.gz)?"
+)
 RAW_HISTORY = ("Records.json", "Location History.json")
 OWNER = "Semantic Location History"
 

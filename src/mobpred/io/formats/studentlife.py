@@ -48,7 +48,8 @@ def read(files: list[InputFile], settings: ReadSettings, notes: Notes) -> Iterat
     for file in files:
         with reading(file.path, file.name, notes, file.may_skip) as own:
             if file.suffix in SUFFIXES:
-                yield from _read_archive(file.path, settings.users, own)
+                # All or nothing, as a broken archive among other files is skipped.
+                yield from list(_read_archive(file.path, settings.users, own))
             else:
                 yield from _read_file(Path(file.path).read_bytes(), file.name, file.owner, own)
 
@@ -91,8 +92,9 @@ def _read_archive(path: str, users: list[str] | None, notes: Notes) -> Iterator[
             if member.isfile() and (found := MEMBER.search(member.name)):
                 is_studentlife = True
                 if (users is None or found[2] in users) and (stream := archive.extractfile(member)):
+                    content = stream.read()
                     with reading(member.name, found[1], notes, may_skip=True) as own:
-                        yield from _read_file(stream.read(), found[1], found[2], own)
+                        yield from _read_file(content, found[1], found[2], own)
     if not is_studentlife:
         raise NotATraceError(
             "this archive has no StudentLife files. Unpack it, and give the folder."

@@ -17,6 +17,7 @@ from mobpred.io.values.labels import label_numbers
 from mobpred.io.values.positions import parse_degrees
 
 OUTPUT_NAMES = ("user", "time", "end", "lat", "lon", "location", "trajectory")
+LIKE_A_TIME = r"\d:\d|^\d{8}|\d[-/. ]\w+[-/. ]\d"
 MIN_ROWS_FOR_REPEATS = 50  # among fewer, it means nothing if no id repeats
 
 
@@ -25,10 +26,11 @@ def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
     roles = trace_roles(table.names, settings.columns)
     if settings.one_person:
         roles.pop("user", None)
-        roles |= _device_column(table.names, roles, settings)
+        roles |= _device_column(table.names, settings)
     elif "user" not in {*roles, *settings.columns}:
         roles |= _repeating_id_column(table, roles)
-    if "end" in roles and "end" not in settings.columns and not _holds_times(table, roles["end"]):
+    is_guess = "end" in roles and "end" not in settings.columns
+    if is_guess and not _holds_times(table, roles["end"], bool(settings.time_unit)):
         del roles["end"]
     if "end" not in roles:
         roles.pop("end_date", None)
@@ -36,14 +38,12 @@ def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
         roles |= _place_column(table, roles)
     if "lat" in roles and "north_south" not in roles:
         roles |= _hemisphere_columns(table, roles)
-    if "valid" not in roles and "outlier" not in settings.columns:
-        roles |= _outlier_columns(table.names)
+    if "outlier" not in settings.columns:
+        roles |= _outlier_columns(table.names, roles)
     return roles | {CONTEXT + name: _context_column(table.names, name) for name in settings.context}
 
 
-def _device_column(
-    names: Sequence[str], roles: dict[str, int], settings: ReadSettings
-) -> dict[str, int]:
+def _device_column(names: Sequence[str], settings: ReadSettings) -> dict[str, int]:
     """A column of device ids names people, unless the rows are known to be one person's."""
     without_user = trace_roles(names, {**settings.columns, "user": "none"})
     return {"device": without_user["device"]} if "device" in without_user else {}
@@ -57,13 +57,13 @@ def _repeating_id_column(table: Tabular, roles: dict[str, int]) -> dict[str, int
     return {"user": at} if is_people else {}
 
 
-def _holds_times(table: Tabular, at: int) -> bool:
+def _holds_times(table: Tabular, at: int, has_unit: bool) -> bool:
     """A column called `end` or `departure` may as well hold a flag or the name of a town."""
     (values,) = table.sample([at])
     if not is_scalar(values):
         return False
     labels = as_text_labels(values).dictionary
-    is_time = pc.match_substring_regex(labels, r"\d:\d|\d{5}|\d+[-/. ]\w+[-/. ]\d")
+    is_time = pc.match_substring_regex(labels, r"\d" if has_unit else LIKE_A_TIME)
     return bool(len(labels)) and pc.mean(is_time).as_py() >= 0.5
 
 
@@ -104,10 +104,15 @@ def _hemisphere_columns(table: Tabular, roles: dict[str, int]) -> dict[str, int]
     return found
 
 
-def _outlier_columns(names: Sequence[str]) -> dict[str, int]:
-    """Movebank has several such marks, which its column `visible` sums up if it is there."""
-    marks = [at for at, name in enumerate(names) if simplified(name).endswith("markedoutlier")]
-    return {f"outlier {number + 1}": at for number, at in enumerate(marks)}
+def _outlier_columns(names: Sequence[str], roles: dict[str, int]) -> dict[str, int]:
+    """There may be several such marks. In Movebank, the column `visible` has the last word."""
+    if "valid" in roles and simplified(names[roles["valid"]]) == "visible":
+        return {}
+    return {
+        f"outlier:{at}": at
+        for at, name in enumerate(names)
+        if simplified(name).endswith("outlier") and at not in roles.values()
+    }
 
 
 def _context_column(names: Sequence[str], name: str) -> int:

@@ -4,7 +4,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.core.errors import MobpredError
-from mobpred.io.values.arrays import NUMERAL, Column, is_scalar, only_matching
+from mobpred.io.values.arrays import Column, is_scalar
+from mobpred.io.values.numbers import parse_numbers
 
 NO_VALUE = r"(?i)^(|na|n/a|#n/a|nan|null)$"
 
@@ -21,7 +22,7 @@ def as_text_labels(column: Column) -> pa.DictionaryArray:
 
 def numbers_or_labels(labels: pa.DictionaryArray) -> pa.Array:
     """Floats if every value is a number. Codes such as 007 stay labels."""
-    numerals = only_matching(pc.replace_substring(labels.dictionary, ",", "."), NUMERAL)
-    if numerals.null_count or pc.any(pc.match_substring_regex(numerals, r"^0\d")).as_py():
+    numbers = parse_numbers(labels.dictionary)
+    if numbers.null_count or pc.any(pc.match_substring_regex(labels.dictionary, r"^0\d")).as_py():
         return labels
-    return numerals.cast(pa.float64()).take(labels.indices)
+    return numbers.take(labels.indices)

@@ -13,6 +13,7 @@ class Point(msgspec.Struct, rename="camel", gc=False):
     lng_e7: float | None = None
     timestamp: str | None = None
     timestamp_ms: str | int | None = None  # before 2022
+    accuracy_meters: float | None = None
 
     @property
     def text(self) -> str:
@@ -58,7 +59,8 @@ def as_segments(objects: list[TimelineObject]) -> list[Segment]:
             continue
         raw = [(p, _time(p.timestamp, p.timestamp_ms)) for p in episode.simplified_raw_path.points]
         timed = [(episode.start_location, start), *raw, (episode.end_location, end)]
-        segments.append(Segment(start, end, [PathPoint(p.text, time) for p, time in timed if p]))
+        path = [PathPoint(p.text, time, None, p.accuracy_meters) for p, time in timed if p]
+        segments.append(Segment(start, end, path))
     return segments
 
 

@@ -76,10 +76,10 @@ def parse_points(column: Column) -> tuple[np.ndarray, np.ndarray]:
     if column.null_count == len(column):
         return np.full(len(column), np.nan), np.full(len(column), np.nan)
     if is_text(column):
-        if pc.any(pc.match_substring_regex(column, "(?i)MULTIPOINT|LINESTRING|POLYGON")).as_py():
-            raise NotATraceError(NOT_POINTS)
+        is_other = pc.match_substring_regex(column, "(?i)MULTIPOINT|LINESTRING|POLYGON")
+        _require_mostly_points(as_numpy(is_other.fill_null(False)))
         column = pc.extract_regex(
-            column, rf"(?i)POINT\s*Z?M?\s*\(\s*(?P<x>{NUMERAL})\s+(?P<y>{NUMERAL})"
+            column, rf"(?i)\bPOINT\s*Z?M?\s*\(\s*(?P<x>{NUMERAL})\s+(?P<y>{NUMERAL})"
         )
     if pa.types.is_struct(column.type):
         return parse_degrees(pc.struct_field(column, "y")), parse_degrees(
@@ -96,7 +96,13 @@ def shape_positions(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of Shapely's points. GIS programs may store each as a multipoint of one."""
     import shapely
 
-    if (shapely.get_num_coordinates(shapes) > 1).any():
-        raise NotATraceError(NOT_POINTS)
-    lon, lat = shapely.bounds(shapes)[:, :2].T
+    is_other = shapely.get_num_coordinates(shapes) > 1
+    _require_mostly_points(is_other)
+    lon, lat = np.where(is_other, np.nan, shapely.bounds(shapes)[:, :2].T)
     return lat, lon
+
+
+def _require_mostly_points(is_other_shape: np.ndarray) -> None:
+    """A line that is drawn through the points is only a row with no position."""
+    if 2 * is_other_shape.sum() > len(is_other_shape):
+        raise NotATraceError(NOT_POINTS)

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mobpred.io.values.arrays import Column, as_numpy
-from mobpred.io.values.positions import parse_degrees
+from mobpred.io.values.arrays import Column, as_numpy, is_text
+from mobpred.io.values.numbers import parse_numbers
 
 UNIT_M = {"km": 1000, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "feet": 0.3048}
 # NMEA's letter for a void fix is V.
@@ -17,8 +17,9 @@ YES, NO = r"true|t|yes|y|1|1\.0|wahr|vrai", r"false|f|no|n|0|0\.0|falsch|faux|v|
 def parse_accuracy_m(column: Column, name: str) -> np.ndarray:
     """In metres, unless the column's name gives another unit in brackets. NaN where unknown."""
     unit = re.search(r"[(\[]\s*(\w+)", name.lower())
-    values = parse_degrees(column)
-    return np.where(np.isinf(values), np.nan, values) * UNIT_M.get(unit[1] if unit else "m", 1)
+    if is_text(column) and pc.any(pc.ends_with(column, "m")).as_py():
+        column = pc.utf8_rtrim(column, "m")
+    return as_numpy(parse_numbers(column)) * UNIT_M.get(unit[1] if unit else "m", 1)
 
 
 def says(column: Column, answer: str) -> np.ndarray:

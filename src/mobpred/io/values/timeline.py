@@ -20,6 +20,7 @@ class PathPoint(msgspec.Struct, rename="camel", gc=False):
     point: str | None = None
     time: str | None = None  # Android
     duration_minutes_offset_from_start_time: float | None = None  # iOS
+    accuracy_meters: float | None = None  # the monthly files
 
 
 class Location(msgspec.Struct, rename="camel", gc=False):
@@ -66,7 +67,9 @@ def _path_fixes(segments: list[Segment], times: TimeParser) -> dict[str, np.ndar
     offset_time = np.where(is_known, start + minutes * MINUTE_US, MISSING).astype(np.int64)
     time = times.parse(_text([point.time for point in points]))
     lat, lon = _positions([point.point for point in points])
-    return {"time": np.where(time == MISSING, offset_time, time), "lat": lat, "lon": lon}
+    accuracy = np.array([point.accuracy_meters for point in points], float)
+    time = np.where(time == MISSING, offset_time, time)
+    return {"time": time, "lat": lat, "lon": lon, "accuracy": accuracy}
 
 
 def _with_visits(
@@ -98,7 +101,7 @@ def _with_visits(
     is_free = fixes["time"] > covered_until[np.searchsorted(start, fixes["time"], "right")]
     is_free |= fixes["time"] == MISSING
     notes.counts["replaced", "Timeline point inside a visit"] += int(np.count_nonzero(~is_free))
-    added = {"time": time, "lat": lat[visit], "lon": lon[visit]}
+    added = {"time": time, "lat": lat[visit], "lon": lon[visit], "accuracy": np.zeros(len(time))}
     return {name: np.concatenate([fixes[name][is_free], added[name]]) for name in added}
 
 
