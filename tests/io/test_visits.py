@@ -72,8 +72,9 @@ def test_ids_beside_positions_are_kept_if_they_name_places(read, name, ids, is_k
     assert ("location" in found, len(found["lat"])) == (is_kept, 60)
 
 
-def test_what_was_read_reads_the_same_again():
-    once = mobpred.read(stays().assign(kind=list("xyxy")), context="kind")
+@pytest.mark.parametrize("rows", [stays(), trace([1.0, 2, 3, 4]).assign(venue=list("abab"))])
+def test_what_was_read_reads_the_same_again(rows):
+    once = mobpred.read(rows.assign(kind=list("xyxy")), context="kind")
     pd.testing.assert_frame_equal(mobpred.read(once, context="kind"), once)
 
 

@@ -78,12 +78,13 @@ def _place_column(table: Tabular, roles: dict[str, int]) -> dict[str, int]:
         return {}
     codes = label_numbers(as_text_labels(ids))
     places = len(np.unique(codes))
-    if "end" in roles:
+    if "end" in roles or (
+        name == "location" and pa.types.is_dictionary(ids.type)
+    ):  # as `read` gives
         is_places = True
     elif name in ("location", "place"):  # then each must have one position, as a venue has
         spots = set(zip(codes, np.nan_to_num(parse_degrees(lat[0])), strict=True)) if lat else ()
-        may_be_ids = places < len(codes) or pa.types.is_dictionary(ids.type)
-        is_places = may_be_ids and places > 1 and places <= len(spots) <= 1.1 * places
+        is_places = 1 < places < len(codes) and places <= len(spots) <= 1.1 * places
     else:
         is_places = places < len(codes) or len(codes) < MIN_ROWS_FOR_REPEATS
     return {"location": free[name]} if is_places else {}

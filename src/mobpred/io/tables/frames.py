@@ -29,7 +29,7 @@ def open_frame(frame: pd.DataFrame) -> Tabular:
         if values.dtype.kind == "M" and hasattr(values.array, "asi8") and not values.hasnans:
             kind = pa.timestamp(values.dt.unit, values.dt.tz and "UTC")
             return pa.array(values.array.asi8).view(kind)
-        is_objects = values.dtype.kind == "O" and values.dtype != "category"
+        is_objects = values.dtype.kind in "Oc" and values.dtype != "category"
         return pa.array(values.astype("str") if is_objects else values)
 
     def blocks(wanted: Mapping[int, str]) -> list[Block]:

@@ -16,8 +16,9 @@ def is_text(column: Column) -> bool:
 
 def is_scalar(column: Column) -> bool:
     """Whether its values can be written as text."""
-    kind = column.type
-    return not (pa.types.is_nested(kind) or is_binary(column))
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    is_opaque = isinstance(kind, pa.BaseExtensionType) or is_binary(column)
+    return not (is_opaque or pa.types.is_nested(kind))
 
 
 def is_binary(column: Column) -> bool:

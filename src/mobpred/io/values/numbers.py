@@ -10,7 +10,7 @@ from mobpred.io.values.arrays import NUMERAL, Column, only_matching
 
 def parse_numbers(column: Column) -> Column:
     """Floats, and null for what is not a number. The whole column tells what a comma means."""
-    with suppress(pa.ArrowInvalid):
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return column.cast(pa.float64(), safe=False)
     text = pc.replace_substring_regex(column.cast(pa.string()), r"[\s\p{Zs}'’]", "")
     grouped = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
