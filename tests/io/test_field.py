@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support import INPUTS, trace, wanderer
+from support import mobpred as command
 
 import mobpred
 from mobpred.api.reading import read_people
@@ -87,6 +88,7 @@ def test_what_describes_one_person_s_rows_does_not_split_them(read, seed, has_kn
         "place name": spot,
         "day": fixes["time"].dt.day,
         "trip": (spot.diff() != 0).cumsum(),
+        "in_vehicle": spot.diff() != 0,
         "battery": rng.integers(100, size=len(fixes)),
     }
     kinds = {"venue category": visits["venue"] % 5, "mode": rng.integers(3, size=len(visits))}
@@ -131,6 +133,8 @@ def test_devices_in_a_table_or_in_a_person_s_folder(read, tmp_path):
     rows = pd.concat([phone.assign(device_id="p"), tablet.assign(device_id="t")])
     assert read(rows.assign(user="ann"))["time"].tolist() == phone["time"].tolist()
     assert len(read(rows, one_person=True)) == len(phone)
+    with pytest.raises(mobpred.MobpredError, match="--columns user=imei"):
+        read(rows.rename(columns={"device_id": "imei"}))
     (folder := tmp_path / "study" / "ann").mkdir(parents=True)
     phone[::2].to_csv(folder / "phone.csv")
     phone[1::2].to_csv(folder / "watch.csv")
@@ -260,6 +264,11 @@ def test_what_cannot_be_skipped_cleanly_is_an_error(tmp_path, monkeypatch):
     (tmp_path / "b.json").write_text(records(phone=life())[:-30])
     with pytest.raises(mobpred.MobpredError, match="cut short"):
         mobpred.read(tmp_path)
+
+
+def test_the_workflow_names_files_of_different_kinds():
+    done = command("inspect", FIELD / "mixed_kinds", "--set", "shards=4", check=False)
+    assert re.search(r"ann/fixes\.csv.*tours\.csv", done.stderr)
 
 
 def test_unused_columns_are_listed(read, noted):

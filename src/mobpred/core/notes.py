@@ -13,7 +13,6 @@ UNIT_OF_KIND = {
     "skipped": "file",
 }
 POSITIONS, LOCATION_IDS = "fixes", "fixes with location ids"
-MIXED_KINDS = "Some files have positions and others location ids. Study them apart."
 
 
 @dataclass
@@ -58,8 +57,8 @@ class Notes:
     def _require_one_form(self) -> None:
         if len(self.examples) > 1:
             raise MobpredError(
-                f"{MIXED_KINDS} For example, {self.examples[POSITIONS]} has positions, and "
-                f"{self.examples[LOCATION_IDS]} has only location ids."
+                f"Some files have positions, such as {self.examples[POSITIONS]}, and others only "
+                f"location ids, such as {self.examples[LOCATION_IDS]}. Study them apart."
             )
 
     def require_fixes(self, users: list[str] | None) -> None:

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mobpred.core.errors import MobpredError
-from mobpred.core.notes import MIXED_KINDS, Notes
+from mobpred.core.notes import Notes
 from mobpred.core.person import EVENT_KINDS, Events, Person
 from mobpred.core.rows import CONTEXT, LABEL, TIME, is_events
 from mobpred.io.assembled.checks import checked
 from mobpred.io.assembled.trajectories import mended_trajectories
+from mobpred.io.screen import form_of
 from mobpred.io.values.arrays import as_numpy
 from mobpred.io.values.labels import label_array, label_numbers
 from mobpred.io.values.times import MISSING
@@ -21,8 +21,6 @@ from mobpred.io.values.times import MISSING
 
 def joined(tables: list[pa.Table]) -> pa.Table:
     """One table with unbroken columns. The list is emptied, so that the parts' memory is freed."""
-    if len({"lat" in table.column_names for table in tables}) > 1:
-        raise MobpredError(MIXED_KINDS)
     table = pa.concat_tables(tables, promote_options="default")
     tables.clear()
     columns = dict(zip(table.column_names, table.columns, strict=True))
@@ -61,12 +59,22 @@ def assembled(fixes: list[pa.Table], notes: Notes) -> pa.Table:
 
 
 def people_in(tables: Iterable[pa.Table], notes: Notes | None = None) -> list[Person]:
-    """Everyone in any tables of fixes and events, in order of their ids."""
+    """Everyone in any tables of fixes and events, in order of their ids.
+
+    Positions and bare location ids are kept apart here. `Notes.require_fixes` refuses the mixture,
+    as only the notes can name the files.
+    """
     fixes, events = apart(tables)
-    if not fixes:
-        return []
-    table = assembled(fixes, notes or Notes())
-    return list(split_people(table, by_person(events) if events else None))
+    every_event = by_person(events) if events else None
+    forms: dict[str, list[pa.Table]] = {}
+    for table in fixes:
+        forms.setdefault(form_of(table), []).append(table)
+    fixes.clear()
+    return [
+        person
+        for alike in forms.values()
+        for person in split_people(assembled(alike, notes or Notes()), every_event)
+    ]
 
 
 def apart(tables: Iterable[pa.Table]) -> tuple[list[pa.Table], list[pa.Table]]:

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from mobpred.core.atomic import whole
 from mobpred.core.notes import Notes
-from mobpred.core.rows import is_events
 from mobpred.io.people import joined
+from mobpred.io.screen import form_of
 from mobpred.io.values.arrays import as_numpy
 
 BUFFER_ROWS = 500_000
@@ -44,16 +44,16 @@ def stored_notes(path: Path) -> bytes:
 
 
 def _buffered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """Fewer and larger tables, of fixes and of events."""
-    waiting: dict[bool, list[pa.Table]] = {False: [], True: []}
+    """Fewer and larger tables, each with one form of rows."""
+    waiting: dict[str, list[pa.Table]] = {}
     rows = 0
     for table in filter(len, tables):
-        waiting[is_events(table)].append(table)
+        waiting.setdefault(form_of(table), []).append(table)
         rows += len(table)
         if rows >= BUFFER_ROWS:
-            yield from (joined(group) for group in waiting.values() if group)
-            waiting, rows = {False: [], True: []}, 0
-    yield from (joined(group) for group in waiting.values() if group)
+            yield from map(joined, waiting.values())
+            waiting, rows = {}, 0
+    yield from map(joined, waiting.values())
 
 
 def _by_shard(table: pa.Table, shards: int) -> Iterator[tuple[int, pa.Table]]:

@@ -49,7 +49,7 @@ def left_behind(
 
 def _take_turns(device: np.ndarray) -> bool:
     """Whether each device has one period to itself."""
-    return np.count_nonzero(np.diff(device)) < len(pd.unique(device))
+    return int(np.count_nonzero(np.diff(device))) < len(pd.unique(device))
 
 
 def _disagree(

@@ -14,7 +14,7 @@ from mobpred.io.values.arrays import is_scalar
 from mobpred.io.values.columns import PLACES, listing, row_id_column, simplified, trace_roles
 from mobpred.io.values.context import as_text_labels
 from mobpred.io.values.labels import label_numbers
-from mobpred.io.values.positions import parse_degrees
+from mobpred.io.values.positions import parse_degrees, parse_points
 
 OUTPUT_NAMES = ("user", "time", "end", "lat", "lon", "location", "trajectory")
 LIKE_A_TIME = r"\d:\d|^\d{8}|\d[-/. ]\w+[-/. ]\d"
@@ -29,6 +29,8 @@ def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
         roles |= _device_column(table.names, settings)
     elif "user" not in {*roles, *settings.columns}:
         roles |= _repeating_id_column(table, roles)
+    if not (settings.one_person or "user" in roles or "device" in settings.columns):
+        roles.pop("device", None)  # they may be different people's
     is_guess = "end" in roles and "end" not in settings.columns
     if is_guess and not _holds_times(table, roles["end"], bool(settings.time_unit)):
         del roles["end"]
@@ -73,18 +75,18 @@ def _place_column(table: Tabular, roles: dict[str, int]) -> dict[str, int]:
     name = next((name for name in PLACES.split() if name in free), None)
     if name is None:
         return {}
-    ids, *lat = table.sample([free[name], *([roles["lat"]] if "lat" in roles else [])])
+    ids, where = table.sample([free[name], roles["lat" if "lat" in roles else "point"]])
     if not is_scalar(ids):
         return {}
     codes = label_numbers(as_text_labels(ids))
     places = len(np.unique(codes))
-    if "end" in roles or (
-        name == "location" and pa.types.is_dictionary(ids.type)
-    ):  # as `read` gives
+    is_from_read = name == "location" and pa.types.is_dictionary(ids.type)
+    if "end" in roles or is_from_read:
         is_places = True
     elif name in ("location", "place"):  # then each must have one position, as a venue has
-        spots = set(zip(codes, np.nan_to_num(parse_degrees(lat[0])), strict=True)) if lat else ()
-        is_places = 1 < places < len(codes) and places <= len(spots) <= 1.1 * places
+        lat = parse_degrees(where) if "lat" in roles else parse_points(where)[0]
+        spots = set(zip(codes, np.nan_to_num(lat), strict=True))
+        is_places = 1 < places < len(codes) and len(spots) <= 1.1 * places
     else:
         is_places = places < len(codes) or len(codes) < MIN_ROWS_FOR_REPEATS
     return {"location": free[name]} if is_places else {}

@@ -5,7 +5,7 @@ So a column's name decides first what evidence it takes.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -14,16 +14,17 @@ import pyarrow.compute as pc
 from mobpred.core.errors import MobpredError
 from mobpred.io.people import joined
 from mobpred.io.tables.mixing import Trace
+from mobpred.io.tables.tabular import SAMPLE_ROWS, Tabular
+from mobpred.io.values.arrays import Column, is_scalar
+from mobpred.io.values.context import as_text_labels
 from mobpred.io.values.labels import label_numbers
 
 SUSPECT = "suspect:"
 FIRST_CHECK_ROWS = 1_000_000
-# A name is judged by its last word, apart from these.
 FILLERS = "id ids identifier no nr num number name code key hash label local ref uuid"
-PEOPLE = """user person people participant subject individual patient student respondent volunteer
-    member customer client employee worker driver rider athlete player child owner who caller
-    subscriber msisdn imsi imei tracker logger collar tag device phone handset animal bird vehicle
-    car taxi cab bus truck bike ship vessel mmsi sheet layer"""
+PEOPLE = """user person participant subject individual patient student respondent volunteer member
+    customer employee worker driver rider athlete player who caller subscriber msisdn imsi tracker
+    imei logger collar animal bird taxi vessel mmsi sheet layer"""
 TRIPS = "trip trajectory traj tid track segment seg leg tripleg session tour route journey burst"
 ATTRIBUTES = """provider source src network activity mode transport motion state travelstate status
     type kind class category cat purpose label day date weekday week month year hour minute time
@@ -35,14 +36,27 @@ ATTRIBUTES = """provider source src network activity mode transport motion state
     latitude longitude"""
 
 
-def suspect_columns(names: Sequence[str], roles: Mapping[str, int]) -> dict[str, int]:
+def suspect_columns(table: Tabular, roles: Mapping[str, int]) -> dict[str, int]:
     """The columns that could tell people apart, under roles that `as_one_person` looks for."""
     taken = {at for role, at in roles.items() if role != "trajectory"}
+    free = [
+        at
+        for at, name in enumerate(table.names)
+        if at not in taken and not _is_among(_words(name)[-1], ATTRIBUTES)
+    ]
+    samples = zip(free, table.sample(free) if free else [], strict=True)
     return {
-        SUSPECT + (name or str(at + 1)): at
-        for at, name in enumerate(names)
-        if at not in taken and not _is_about(name, ATTRIBUTES)
+        SUSPECT + (table.names[at] or str(at + 1)): at for at, ids in samples if _may_be_ids(ids)
     }
+
+
+def _may_be_ids(sample: Column) -> bool:
+    """Measurements are not ids, and nor are values that never repeat in a long sample."""
+    if not is_scalar(sample):
+        return False
+    labels = as_text_labels(sample).dictionary
+    is_decimal = pc.any(pc.match_substring_regex(labels, r"^-?\d*[.,]\d*[1-9]\d*$")).as_py()
+    return not is_decimal and len(labels) < SAMPLE_ROWS
 
 
 def as_one_person(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
@@ -66,13 +80,13 @@ def _require_one_person(rows: pa.Table) -> None:
         name, labels = role.removeprefix(SUSPECT), rows[role].chunk(0)
         groups = label_numbers(labels)
         count = np.count_nonzero(np.bincount(groups + 1)[1:])
-        is_measure = pc.any(pc.match_substring_regex(labels.dictionary, r"^-?\d*[.,]\d*[1-9]\d*$"))
-        if not 1 < count < len(rows) - labels.null_count or is_measure.as_py():
+        if not 1 < count < len(rows) - labels.null_count:
             continue
-        is_trips = _is_about(name, TRIPS)
+        *qualifiers, noun = _words(name)
+        is_people, is_trips = _is_among(noun, PEOPLE) and not qualifiers, _is_among(noun, TRIPS)
         strength = trace.at_once(groups) or (0 if is_trips else trace.in_turn(groups))
-        if strength or _is_about(name, PEOPLE):
-            evidence[name] = (_is_about(name, PEOPLE), not is_trips, strength, -count)
+        if strength or is_people:
+            evidence[name] = (is_people, not is_trips, strength, -count)
     if evidence:
         name = max(evidence, key=lambda name: evidence[name])
         raise MobpredError(
@@ -81,7 +95,11 @@ def _require_one_person(rows: pa.Table) -> None:
         )
 
 
-def _is_about(name: str, topics: str) -> bool:
+def _words(name: str) -> list[str]:
+    """In lower case and without fillers or a unit, so that venueCategoryId ends in `category`."""
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])|[(\[].*", " ", name).lower())
-    last = ([word for word in words if word not in FILLERS.split()] or words or [""])[-1]
-    return bool({last, last.removesuffix("id"), last.removesuffix("s")} & set(topics.split()))
+    return [word for word in words if word not in FILLERS.split()] or words or [""]
+
+
+def _is_among(word: str, topics: str) -> bool:
+    return bool({word, word.removesuffix("id"), word.removesuffix("s")} & set(topics.split()))

@@ -19,7 +19,7 @@ from mobpred.io.screen import screen
 from mobpred.io.tables.choosing import choose_roles
 from mobpred.io.tables.identity import SUSPECT, as_one_person, suspect_columns
 from mobpred.io.tables.tabular import OVERLONG_ROWS, Block, Tabular
-from mobpred.io.values.arrays import Column, as_numpy, is_scalar, is_text
+from mobpred.io.values.arrays import Column, as_numpy, is_text
 from mobpred.io.values.columns import event_roles, says_utc, simplified
 from mobpred.io.values.context import as_text_labels
 from mobpred.io.values.labels import label_numbers, parse_labels
@@ -44,7 +44,7 @@ def read_table(
     if "user" in roles:
         return _Reader(table, roles, file.owner, settings, notes).tables()
     notes.assume("with no column of user ids, each file or folder is one person")
-    suspects = {} if settings.one_person else suspect_columns(table.names, roles)
+    suspects = {} if settings.one_person else suspect_columns(table, roles)
     return as_one_person(_Reader(table, roles | suspects, file.owner, settings, notes).tables())
 
 
@@ -96,7 +96,7 @@ class _Reader:
         for role, values in raw.items():
             if role in ("location", "trajectory", "device"):
                 columns[role] = parse_labels(values)
-            elif role.startswith(CONTEXT) or (role.startswith(SUSPECT) and is_scalar(values)):
+            elif role.startswith((CONTEXT, SUSPECT)):
                 columns[role] = as_text_labels(values)
         if "kind" in raw:
             columns["kind"] = _event_kinds(raw["kind"])

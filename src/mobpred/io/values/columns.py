@@ -24,7 +24,7 @@ _NAMES = {
     "device": "deviceid device devicetag devicename phoneid imei",
     "time": f"""timestamp datetime trackedat time utctime timeutc timestamputc datetimeutc
         utcdatetime utctimestamp timestampms unixtime unixtimestamp epoch epochtime gpstime fixtime
-        recordedat checkintime localtime {STARTS} dateandtime ts t""",
+        recordedat checkintime localtime startedat starttime dateandtime ts t {STARTS}""",
     "date": "date utcdate dateutc localdate startdate arrivaldate",
     "end": """end finishedat finisheda leavingdatetime leavingda endtime endedat endtimestamp
         enddatetime timeend finish finishtime stoptime departure departuretime departedat departed
