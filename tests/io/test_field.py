@@ -234,7 +234,7 @@ def test_trajectory_ids_may_be_reused_or_blank(ids, codes):
     ("name", "content"),
     [
         ("b.csv", ""),
-        ("b.csv", "time,lat,lon\n2024-01-01,12.345,2\n" + "2024-01-02,12345,2\n" * 3),
+        ("b.csv", "time,lat,lon\n2024-01-01,12.345,2\n" + "never,1,2\n" * 3),
         ("b.csv.gz", "\x1f\x8b12.345"),
         ("b.json", '{"locations": [{"latitudeE7": 12.345'),
         ("b.parquet", "PAR1"),
@@ -257,6 +257,9 @@ def test_what_cannot_be_skipped_cleanly_is_an_error(tmp_path, monkeypatch):
     trace([1.0, 2]).to_csv(tmp_path / "a.csv")
     (tmp_path / "b.csv").write_text("time,lat,lon\n01/02/2024 10:00,1,2\n")
     with pytest.raises(mobpred.MobpredError, match="--date-order"):
+        mobpred.read(tmp_path)
+    trace([5e6, 5e6], 4e5).to_csv(tmp_path / "b.csv")
+    with pytest.raises(mobpred.MobpredError, match="projected metres"):
         mobpred.read(tmp_path)
     monkeypatch.setattr(text, "BLOCK_BYTES", 2000)
     monkeypatch.setattr(protocol, "MAX_HELD_ROWS", 50)

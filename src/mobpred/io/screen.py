@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mobpred.core.errors import NotATraceError
+from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.core.notes import LOCATION_IDS, POSITIONS, Notes
 from mobpred.core.person import EVENT_KINDS
 from mobpred.core.rows import TIME, is_events
@@ -96,7 +96,8 @@ def require_mostly_usable(notes: Notes) -> None:
     misread = {reason: rows for reason, rows in dropped.items() if reason not in ORDINARY}
     if not kept or sum(misread.values()) > kept:
         main = max((misread if kept else dropped).items(), key=lambda item: item[1])[0]
-        raise NotATraceError(
+        # Positions in another unit are a sound trace, which must not be skipped as a broken one.
+        raise (MobpredError if main == IMPOSSIBLE else NotATraceError)(
             f"{lost:,} of its {kept + lost:,} rows are unusable, and the main cause is: {main}. "
             f"{HINTS.get(main, '')}".strip()
         )
