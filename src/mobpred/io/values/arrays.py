@@ -14,6 +14,17 @@ def is_text(column: Column) -> bool:
     return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
 
 
+def is_scalar(column: Column) -> bool:
+    """Whether its values can be written as text."""
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    is_opaque = isinstance(kind, pa.BaseExtensionType) or is_binary(column)
+    return not (is_opaque or pa.types.is_nested(kind))
+
+
+def is_binary(column: Column) -> bool:
+    return pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type)
+
+
 def as_numpy(column: Column) -> np.ndarray:
     if isinstance(column, pa.ChunkedArray) and column.num_chunks == 1:
         column = column.chunk(0)  # which needs no copy
