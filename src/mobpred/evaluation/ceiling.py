@@ -29,6 +29,7 @@ NOISE_BITS, PATTERN_BITS = 4, 12
 IN_SAMPLE_ENTROPY_WEIGHT = (
     0.9  # leaving a step out overstates the entropy far more than this understates it
 )
+Z_90 = 1.645
 Constants = Mapping[str, Sequence[float]]
 
 
@@ -69,11 +70,14 @@ class Signs(NamedTuple):
     saved_bits: Any  # by the hindsight model, over naming each symbol as one of equally likely ones
     entropy: Any
 
+    @property
+    def trust(self) -> Any:
+        return np.clip((self.saved_bits - NOISE_BITS) / (PATTERN_BITS - NOISE_BITS), 0, 1)
+
     def gains(self) -> np.ndarray:
         """How far each sign lies above what was achieved."""
-        trust = np.clip((self.saved_bits - NOISE_BITS) / (PATTERN_BITS - NOISE_BITS), 0, 1)
-        above = np.array([self.late, self.hindsight, self.agreement]) - self.achieved
-        return (trust * np.maximum(above, 0)).T
+        signs = np.array([np.maximum(self.late, self.hindsight), self.hindsight, self.agreement])
+        return (self.trust * np.maximum(signs - self.achieved, 0)).T
 
     def estimate(self, constants: Constants) -> Any:
         surely_late = self.late - np.sqrt(self.late * (1 - self.late) / (2 * self.steps))
@@ -83,18 +87,30 @@ class Signs(NamedTuple):
             1,
         )
 
+    def sampling_margin(self, estimate: Any) -> Any:
+        return Z_90 * standard_error(estimate, self.steps)
+
     def doubts(self, estimate: Any) -> dict[str, np.ndarray]:
-        """The terms of the interval's reach. Above, a share of the misses may follow an unseen pattern."""
-        error, missed = standard_error(estimate, self.steps), 1 - estimate
+        """What widens the interval beyond its sampling margin.
+
+        Below, it is the rise over what was achieved. Above, it is the misses: a short sequence can
+        hide any pattern in them, and one with some pattern may have more than the models can express.
+        """
+        missed = 1 - estimate
         return {
-            "below": np.array([error, estimate - self.achieved]).T,
-            "above": np.array([error, missed / np.sqrt(self.steps), missed]).T,
+            "below": np.array([estimate - self.achieved]).T,
+            "above": np.array(
+                [missed / self.steps, self.trust * estimate * missed / self.steps**0.25]
+            ).T,
         }
 
     def ceiling(self, constants: Constants) -> tuple[Any, Any, Any]:
         """The estimate, and the ends of its interval."""
         estimate = self.estimate(constants)
-        below, above = (terms @ constants[side] for side, terms in self.doubts(estimate).items())
+        below, above = (
+            self.sampling_margin(estimate) + terms @ constants[side]
+            for side, terms in self.doubts(estimate).items()
+        )
         return estimate, np.maximum(estimate - below, 0), np.minimum(estimate + above, 1)
 
 

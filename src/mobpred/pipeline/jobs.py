@@ -112,7 +112,7 @@ class Shard:
         """The notes are on its own files alone."""
         notes = Notes()
         own = stream_tables(self.files, Settings.parse(self.settings), notes)
-        return notes, people_in(chain(own, load_tables(self.stores, self.number)))
+        return notes, people_in(chain(own, load_tables(self.stores, self.number)), notes)
 
 
 @dataclass(frozen=True)

@@ -7,4 +7,5 @@ def chances(
     weights: np.ndarray,
     spread: np.ndarray,
     gradient: np.ndarray,
+    drift: np.ndarray,
 ) -> np.ndarray: ...

@@ -29,12 +29,14 @@ def chances(
     double[::1] weights,
     double[:, ::1] spread,
     double[::1] gradient,
+    const double[::1] drift,
 ):
     """Each option's probability, from the choices before it alone.
 
     Choice i is among its first `offered[i]` options, and one more with all features 0, which has
     the number `offered[i]`. A negative `chosen[i]` teaches nothing. The weights, their covariance
     `spread`, and the `gradient` that is put by are updated in place. Its last item is the surprise.
+    Each step adds `drift` to the weights' variances, so that they never settle for good.
     """
     cdef Py_ssize_t i, option, j, k, size = features.shape[2]
     result = np.zeros((features.shape[0], features.shape[1]))
@@ -72,5 +74,6 @@ def chances(
                 weights[j] += surprise
                 for k in range(size):
                     spread[j, k] -= surprise * step[k]
+                spread[j, j] += drift[j]
             gradient[:] = 0
     return result

@@ -31,6 +31,7 @@ MIXING = {
     ),  # these are offered only when they stand out
 }
 OTHER_MIXING = (0, 0.1)
+MIXING_DRIFT = 0.003  # which evidence is best changes as it accumulates
 EXPLORATION_THRESHOLD = 0.3  # for F1, a rare class is worth predicting well below one half
 MOVES_AT_ONCE = 100_000  # bounds the memory of the destinations' features
 STEPS_BETWEEN_DESTINATIONS = 32  # during a stay, where it will lead changes slowly
@@ -55,7 +56,7 @@ def questions(history: History) -> Iterator[tuple[Choices, np.ndarray]]:
 
 def _mixer(names: tuple[str, ...]) -> Learner:
     weights, spreads = np.array([MIXING.get(name, OTHER_MIXING) for name in names], float).T
-    return Learner(dict(zip(names, weights, strict=True)), spreads)
+    return Learner(dict(zip(names, weights, strict=True)), spreads, MIXING_DRIFT)
 
 
 def exploration_questions(history: History, weights: Weights) -> Choices:

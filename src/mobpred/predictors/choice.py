@@ -22,15 +22,21 @@ class Choices(NamedTuple):
 class Learner:
     """A conditional logit. It starts from shared weights, and adapts them after each choice."""
 
-    def __init__(self, shared: Mapping[str, float], spread: float | np.ndarray) -> None:
-        """`spread` is how far, as a variance, one person's weights may lie from the shared ones."""
+    def __init__(
+        self, shared: Mapping[str, float], spread: float | np.ndarray, drift: float = 0
+    ) -> None:
+        """`spread` is how far, as a variance, one person's weights may lie from the shared ones.
+
+        Each step of learning gives back the share `drift` of that.
+        """
         self.names, self.weights = tuple(shared), np.array(list(shared.values()))
         self.spread, self.gradient = spread * np.eye(len(shared)), np.zeros(len(shared) + 1)
+        self.drift = drift * self.spread.diagonal()
 
     def chances(self, choices: Choices) -> np.ndarray:
         if choices.names != self.names:
             raise RuntimeError("The stored weights are for other features. Fit them again.")
-        return _choice.chances(*choices[1:], self.weights, self.spread, self.gradient)
+        return _choice.chances(*choices[1:], self.weights, self.spread, self.gradient, self.drift)
 
 
 def fit_shared(questions: list[Choices], penalty: float) -> dict[str, float]:

@@ -9,6 +9,7 @@ class Counter:
         self,
         codes: np.ndarray,
         ranks: np.ndarray,
+        days: np.ndarray,
         periods: np.ndarray,
         exact: tuple[np.ndarray, np.ndarray],
         contexts: np.ndarray,

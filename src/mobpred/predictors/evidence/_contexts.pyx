@@ -22,9 +22,11 @@ cdef enum:
     CYCLES = 24  # how many periods back to look
 
 cdef enum:
-    CONSTANT, HERE, STAYING, VISITS, ABSENCE, DESTINATION, ONE_LAG_AGO, PERIOD, REPEAT, EXTRAS
+    CONSTANT, HERE, STAYING, VISITS, ABSENCE, DESTINATION, ONE_LAG_AGO, PERIOD, REPEAT, TODAY, EXTRAS
 
-EXTRA_NAMES = "constant here staying visits absence destination one_lag_ago period repeat".split()
+EXTRA_NAMES = (
+    "constant here staying visits absence destination one_lag_ago period repeat today"
+).split()
 
 cdef float SLIGHT = 0.01  # a chance or a count that is next to nothing
 
@@ -82,7 +84,7 @@ cdef class Counter:
     `repeats` says how often each step's outcome has come in its context, that step included.
     """
 
-    cdef const int[::1] codes, ranks, exact_lags
+    cdef const int[::1] codes, ranks, days, exact_lags
     cdef const int[:, ::1] contexts, periods
     cdef const float[:, ::1] repeats
     cdef const float[::1] decays, exact_times
@@ -91,8 +93,8 @@ cdef class Counter:
     cdef float[::1] votes
     cdef int kinds, place_kinds, proposals, step, stays
 
-    def __init__(self, codes, ranks, periods, exact, contexts, repeats, decays, int place_kinds):
-        self.codes, self.ranks, self.periods = codes, ranks, periods
+    def __init__(self, codes, ranks, days, periods, exact, contexts, repeats, decays, int place_kinds):
+        self.codes, self.ranks, self.days, self.periods = codes, ranks, days, periods
         self.contexts, self.repeats, self.decays = contexts, repeats, decays
         self.exact_lags, self.exact_times = exact
         self.kinds, self.place_kinds = len(decays), place_kinds
@@ -213,6 +215,7 @@ cdef class Counter:
                     own[ABSENCE] = logf(1 + now - self.last_seen[place]) / 4
                     own[DESTINATION] = logf((1 if place == here else going[option]) / elsewhere)
                     own[ONE_LAG_AGO] = lag > 0 and place == self.codes[now + 1 - lag]
+                    own[TODAY] = place != here and self.days[self.last_seen[place]] == self.days[now]
                     own[REPEAT] = (place == repeated) * min(self.exact_times[now], 4)
                 own = &features[done, 0, 0]
                 self.describe(&cycle, False, offered, own + PERIOD, width)

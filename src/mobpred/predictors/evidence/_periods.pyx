@@ -8,51 +8,50 @@ cdef enum:
     LONGEST = 512  # steps
     SEARCHES_PER_DOUBLING = 8
     SHORTEST_STREAK = 8
-    STANDARD_ERRORS = 4  # above the usual rate of matches, as there are many lags to choose from
+    STANDARD_ERRORS = 4  # are taken off a lag's rate of matches, as there are many lags to choose from
 
 
 def find(const int[::1] codes):
     """After each item, the likeliest lag and the likeliest period so far, or 0.
 
-    A lag copies one earlier item, and a period holds at all its multiples. Only moves count, as any
-    short lag foretells a stay.
+    A lag copies one earlier item, and a period holds at all its multiples. The shortest lags match
+    only because people stay, so the search starts where the matches first fall to their usual rate.
     """
-    cdef Py_ssize_t at, lag, multiple, reach, n = codes.shape[0], next_search = 0
+    cdef Py_ssize_t at, lag, multiple, reach, first, n = codes.shape[0], next_search = 0
     result = np.zeros((2, n), np.intc)
     cdef int[:, ::1] found = result
     cdef const int[::1] backwards = np.asarray(codes)[::-1].copy()
-    cdef int[::1] matches = np.zeros(LONGEST + 1, np.intc), missed = np.zeros(LONGEST + 1, np.intc)
-    cdef int symbol, moves = 0, best_lag = 0, best_period = 0
-    cdef double usual, tried, hits, trials, score, lag_score, period_score
+    cdef int[::1] matches = np.zeros(LONGEST + 1, np.intc)
+    cdef int symbol, best_lag = 0, best_period = 0
+    cdef double usual, doubt, hits, trials, score, lag_score, period_score
     with nogil:
         for at in range(1, n):
-            reach = min(at, LONGEST)
-            if at <= LONGEST:
-                missed[at] = moves  # those that came too early to be compared at this lag
-            if codes[at] != codes[at - 1]:
-                moves, symbol = moves + 1, codes[at]
-                for lag in range(2, reach + 1):
-                    matches[lag] += backwards[n - 1 - at + lag] == symbol
-                if moves >= next_search:
-                    next_search = moves + 1 + moves // SEARCHES_PER_DOUBLING
-                    usual = tried = best_lag = best_period = 0
-                    for lag in range(2, reach + 1):
-                        usual, tried = usual + matches[lag], tried + moves - missed[lag]
-                    usual /= max(tried, 1)
-                    lag_score = period_score = STANDARD_ERRORS * sqrt(usual * (1 - usual))
-                    for lag in range(2, reach + 1):
-                        hits = trials = 0
-                        multiple = lag
-                        while multiple <= reach:
-                            hits, trials = hits + matches[multiple], trials + moves - missed[multiple]
-                            multiple += lag
-                        score = (hits - usual * trials) / sqrt(trials + 1)
-                        if score > period_score:
-                            best_period, period_score = lag, score
-                        trials = moves - missed[lag]
-                        score = (matches[lag] - usual * trials) / sqrt(trials + 1)
-                        if score > lag_score:
-                            best_lag, lag_score = lag, score
+            reach, symbol = min(at, LONGEST), codes[at]
+            for lag in range(1, reach + 1):
+                matches[lag] += backwards[n - 1 - at + lag] == symbol
+            if at >= next_search:
+                next_search = at + 1 + at // SEARCHES_PER_DOUBLING
+                hits = trials = best_lag = best_period = 0
+                for lag in range(1, reach + 1):
+                    hits, trials = hits + matches[lag], trials + at + 1 - lag
+                usual, first = hits / trials, 1
+                while first < reach and matches[first] > usual * (at + 1 - first):
+                    first += 1
+                lag_score = period_score = usual
+                doubt = STANDARD_ERRORS * sqrt(usual * (1 - usual))
+                for lag in range(first + 1, reach + 1):
+                    hits = trials = 0
+                    multiple = lag
+                    while multiple <= reach:
+                        hits, trials = hits + matches[multiple], trials + at + 1 - multiple
+                        multiple += lag
+                    score = hits / trials - doubt / sqrt(trials)
+                    if score > period_score:
+                        best_period, period_score = lag, score
+                    trials = at + 1 - lag
+                    score = matches[lag] / trials - doubt / sqrt(trials)
+                    if score > lag_score:
+                        best_lag, lag_score = lag, score
             found[0, at], found[1, at] = best_lag, best_period
     return result
 

@@ -8,7 +8,7 @@ from mobpred.core.clock import Clock
 from mobpred.predictors._counts import occurrences
 from mobpred.predictors.choice import Choices
 from mobpred.predictors.evidence import _contexts, _periods
-from mobpred.symbols.codes import combine, earlier_run, lagged, run_ages
+from mobpred.symbols.codes import changes, combine, earlier_run, lagged, run_ages
 
 STEPS_AT_ONCE = 2048  # their features then fit the processor's cache
 Contexts = dict[
@@ -47,6 +47,7 @@ def next_choices(
     counter = _contexts.Counter(
         codes,
         ranks,
+        clock.day if clock else np.arange(len(codes), dtype=np.intc),
         _periods.find(codes),
         _periods.exact_repeats(codes),
         contexts,
@@ -102,6 +103,7 @@ def _contexts_of(
             "at this hour": (hour, 1.0),
             "at this hour on like days": (hour + 24 * (weekday >= 5), 0.97),
             "at this hour of the week": (hour + 24 * weekday, 1.0),
+            "after this many moves today": (np.minimum(_moves_today(here, clock.day), 20), 1.0),
             "from here at this time of day": (combine(here, hour // 2), 1.0),
         }
         of_ranks["rank at this hour"] = (2 * hour + np.minimum(age, 1), 1.0)
@@ -113,3 +115,8 @@ def _octaves(counts: np.ndarray, exact_below: int) -> np.ndarray:
     return np.where(
         counts < exact_below, counts, exact_below + np.frexp(counts // exact_below)[1]
     ).astype(np.intc)
+
+
+def _moves_today(here: np.ndarray, day: np.ndarray) -> np.ndarray:
+    moves = np.cumsum(changes(here), dtype=np.intc)
+    return moves - moves[np.arange(len(day)) - run_ages(day)]
