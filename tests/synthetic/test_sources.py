@@ -11,8 +11,18 @@ from mobpred.synthetic.sources.odds import NEW, Urn, among, filtered, over
 
 LENGTH, SEEDS = 3000, 4
 STEPS = SEEDS * (LENGTH - 1)
-UNTIMED = {"first_order", "second_order", "next_place", "routes", "iid", "explore_and_return"}
-IRREGULAR = {"check_ins", "errands", "day_and_night"}
+UNTIMED = {
+    "first_order",
+    "second_order",
+    "next_place",
+    "routes",
+    "iid",
+    "explore_and_return",
+    "bus",
+    "shared_account",
+    "park_and_walk",
+}
+IRREGULAR = {"check_ins", "errands", "day_and_night", "call_records"}
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
 

@@ -10,7 +10,15 @@ from zlib import crc32
 
 import numpy as np
 
-from mobpred.synthetic.sources import chains, exploring, lifestyles, noise, plans, unsteady
+from mobpred.synthetic.sources import (
+    chains,
+    exploring,
+    lifestyles,
+    noise,
+    plans,
+    tracking,
+    unsteady,
+)
 from mobpred.synthetic.sources.drawing import Drawn, hourly, irregular, untimed
 
 __all__ = ["KINDS", "Drawn", "draw"]
@@ -43,6 +51,12 @@ KINDS: dict[str, Callable[[int, np.random.Generator], Drawn]] = {
     "traveller": hourly(lifestyles.traveller),
     "courier": hourly(lifestyles.courier),
     "forager": hourly(lifestyles.forager),
+    "bus": untimed(tracking.bus),
+    "trawler": hourly(tracking.trawler),
+    "trail_maker": hourly(tracking.trail_maker),
+    "shared_account": untimed(tracking.shared_account),
+    "call_records": irregular(tracking.call_records),
+    "park_and_walk": untimed(tracking.park_and_walk),
 }
 
 
