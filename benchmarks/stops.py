@@ -19,9 +19,11 @@ forms = fixes, polars.from_pandas(fixes)
 
 for (people, days), (name, ids) in product([(1, 365), (100, 365), (2000, 14)], IDS.items()):
     load = LOAD.format(path=str(cohort_file(people, days)), ids=ids)
-    ours = timed(OURS, f"{load}from mobpred import stops", "stops(fixes)", 9)
+    ours = timed(OURS, f"{load}from mobpred import stops", "stops(fixes, preset='papers')", 9)
     calls = (
         f"stay_locations(forms[{form}], 15, 0.05, no_data_for_minutes=1440)" for form in (0, 1)
     )
     peer = min(timed(PEERS, load + PEER, call, 9) for call in calls)
     compare(f"stops, {people} people for {days} days, {name}", ours, "fastmob", peer)
+    ours = timed(OURS, f"{load}from mobpred import stops", "stops(fixes)", 3)
+    compare("  and with each person's step chosen and silences inferred", ours, "fastmob", peer)

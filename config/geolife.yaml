@@ -2,3 +2,4 @@
 # With no `data`, the archive is downloaded.
 # `study` brings the settings in src/mobpred/datasets/geolife.py. Any that you add here override them.
 study: geolife
+preset: papers

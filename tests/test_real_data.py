@@ -83,3 +83,13 @@ def test_the_people_that_best_was_fitted_on_are_known_by_their_data():
         "u02": None,
         "u27": None,
     }
+
+
+def test_three_weeks_of_studentlife_get_both_tasks_by_default():
+    fixes = mobpred.read(real("studentlife"))
+    fixes = fixes[
+        fixes["time"] < fixes.groupby("user")["time"].transform("min") + pd.Timedelta(days=21)
+    ]
+    study = mobpred.analyse(fixes, analyses="baselines")
+    both = study.scores("next_cell").index.intersection(study.scores("next_place").index)
+    assert len(both) >= 0.9 * 49

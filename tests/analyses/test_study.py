@@ -121,12 +121,14 @@ def test_verdicts(claim, verdict):
 @pytest.mark.parametrize("keep", [slice(None), slice(None, None, 4), np.arange(576) % 8 < 5])
 def test_the_remedy_admits_the_person(keep):
     fixes = wanderer("a", 0)[keep]
-    refused = mobpred.analyse(fixes, analyses=["bounds", "estimates", "baselines"], orders=[14])
+    refused = mobpred.analyse(
+        fixes, preset="papers", analyses=["bounds", "estimates", "baselines"], orders=[14]
+    )
     assert refused.has("estimates")
     assert not refused.has("accuracy")
     assert "nobody qualifies" in refused["skipped"].set_index("figures").loc["prediction", "reason"]
     remedy = dict(pair.split("=") for pair in refused["people"]["remedy"][0].split())
-    assert mobpred.analyse(fixes, analyses="baselines", **remedy).has("accuracy")
+    assert mobpred.analyse(fixes, preset="papers", analyses="baselines", **remedy).has("accuracy")
 
 
 def test_location_ids_get_everything_but_the_spatial_steps():

@@ -103,7 +103,7 @@ def test_several_settings_may_follow_one_set_even_before_the_data():
     shown = mobpred(
         "inspect", "--set", "min_days=1", "minutes=30,60", INPUTS / "expected.csv"
     ).stdout
-    assert "bounds from 30 min, prediction" in shown
+    assert "bounds from 30 min, next cell in 15 min, next place" in shown
 
 
 def test_help_and_import_load_nothing_slow():

@@ -1,14 +1,22 @@
 """Changing the stops or the events after step i changes no feature or prediction up to i."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 
+import mobpred
+from mobpred.analyses.prepared import Prepared
 from mobpred.analyses.regression import random_exploration
+from mobpred.api.reading import read_people
+from mobpred.core.notes import Notes
 from mobpred.core.person import Events
 from mobpred.predictors import ALL_PREDICTORS, best, regressions
 from mobpred.predictors.features import FEATURES, event_features, stop_features
 from mobpred.predictors.protocol import History
 from mobpred.predictors.regressions import MODELS
+from mobpred.results.settings import Settings
 from mobpred.symbols.codes import encode
 from mobpred.symbols.earth import unit_vectors
 from mobpred.symbols.zones import local_times
@@ -63,3 +71,53 @@ def test_the_future_changes_nothing(seed):
     before, after = everything(real), everything(changed)
     for name in before:
         assert before[name][: step + 1].tolist() == after[name][: step + 1].tolist(), name
+
+
+def from_raw_fixes(fixes, until):
+    """Each task's items and predictions up to that time, under the default settings."""
+    settings = Settings.parse({})
+    prepared = Prepared(*read_people(fixes, None, settings, Notes()), None)
+    found = {}
+    for name, task in prepared.tasks(settings).items():
+        history = replace(
+            task.history, features=prepared.stop_features(settings) if name == "next_place" else {}
+        )
+        count = (history.local_times() < until).sum()
+        found[name] = history.codes[:count].tolist()
+        for model in (
+            "markov",
+            "best",
+            *["location+weekhour", "d_from_home"] * (name == "next_place"),
+        ):
+            found[name, model] = ALL_PREDICTORS[model].rank(history, 1).places[:count].tolist()
+    found["explores"] = best.explores(history)[:count].tolist()
+    return found
+
+
+@pytest.mark.parametrize("logs_always", [True, False])
+def test_from_raw_fixes_the_future_changes_nothing(logs_always):
+    real, other = (mobpred.demo_cohort(people=1, days=260, seed=seed)[0] for seed in (0, 1))
+    cut = real["time"][0] + pd.Timedelta(days=230, hours=3)
+    # The other future has stops all around the real places, which DBSCAN would join up.
+    other = other.assign(
+        lat=real["lat"]
+        .sample(len(other) // 12 + 1, random_state=0)
+        .repeat(12)[: len(other)]
+        .to_numpy()
+        + 0.0003,
+        lon=real["lon"].median(),
+    )
+    changed = pd.concat([real[real["time"] < cut], other[other["time"] >= cut]]).drop(
+        columns="trajectory"
+    )
+    if not logs_always:
+        real, changed = (
+            fixes[(fixes["lat"].diff().abs() > 5e-4) | (fixes["lon"].diff().abs() > 5e-4)]
+            for fixes in (real, changed)
+        )
+    settled = cut - pd.Timedelta(
+        days=3
+    )  # a stay that is under way at the cut may yet end elsewhere
+    before, after = from_raw_fixes(real, settled), from_raw_fixes(changed, settled)
+    assert len(before["next_place"]) > 600  # longer than any model's window
+    assert before == after

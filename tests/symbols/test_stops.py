@@ -24,7 +24,9 @@ def test_stops_equal_a_brute_force(latitude):
         for run in runs
         if minutes[run[-1]] - minutes[run[0]] > 15
     ]
-    found = np.column_stack(find_stops(minutes * 60_000_000, lat, lon, StopSettings()))
+    found = np.column_stack(
+        find_stops(minutes * 60_000_000, lat, lon, StopSettings(stop_gap_hours=24))
+    )
     assert len(expected) > 30
     assert found == pytest.approx(np.array(expected), abs=1e-10)
 

@@ -1,7 +1,6 @@
 """Cuttone et al. without the regression: baselines, sweeps, bounds, and how people explore."""
 
-from collections.abc import Iterator
-from functools import partial
+from itertools import product
 from typing import Annotated, Any
 
 import numpy as np
@@ -17,9 +16,8 @@ from mobpred.core.tables import COUNT, NUMBER, numbers
 from mobpred.core.units import DAY_US
 from mobpred.entropy.bounds import solve
 from mobpred.evaluation.task import Task
-from mobpred.predictors.protocol import TASKS, History
-from mobpred.symbols.bins import first_in_bins
-from mobpred.symbols.codes import encode, first_visits
+from mobpred.predictors.protocol import History
+from mobpred.symbols.codes import first_visits
 from mobpred.symbols.period import Period, PeriodSettings
 
 PLACE_COUNTS = {"stops": COUNT, "places": COUNT, **numbers("visited_once", "exploration_rate")}
@@ -45,17 +43,22 @@ class SweepSettings(PeriodSettings):
 
 
 def rows(prepared: Prepared, settings: SweepSettings) -> Rows:
-    period, minutes = prepared.period(settings), settings.bin_minutes
+    period, tasks = prepared.period(settings), prepared.tasks(settings)
     if not period.qualifies:
         return
-    cells, places = prepared.next_cell(settings), prepared.next_place(settings)
-    yield from score_rows(cells, "next_cell", "baselines", period.cell_sizes_m[0], minutes)
-    for cell_m, width, other in _other_cells(prepared, settings):
-        yield from score_rows(other, "next_cell", "baselines", cell_m, width, with_curve=False)
-    yield from score_rows(places, "next_place", "baselines", None, minutes)
-    for name, task in zip(TASKS, (cells, places), strict=True):
-        if len(task.codes) > 1:
-            yield "task_bounds", {"task": name, **task.measures("song")._asdict()}
+    minutes, places = period.step_minutes, prepared.next_place(settings)
+    if "next_cell" in tasks:
+        main_m, *other_m = period.cell_sizes_m
+        sweep = [(main_m, 1), *product(other_m, [1]), *product([main_m], settings.bin_multiples)]
+        for at, (cell_m, multiple) in enumerate(sweep):
+            task = prepared.next_cell(settings, cell_m, multiple)
+            yield from score_rows(
+                task, "next_cell", "baselines", cell_m, multiple * minutes, at == 0
+            )
+    if "next_place" in tasks:
+        yield from score_rows(places, "next_place", "baselines", None, minutes)
+    for name, task in tasks.items():
+        yield "task_bounds", {"task": name, **task.measures("song")._asdict()}
     yield "places", _counts(places.codes) | {"days": period.days}
     yield from _weeks(period)
     if prepared.person.location is None:
@@ -64,20 +67,6 @@ def rows(prepared: Prepared, settings: SweepSettings) -> Rows:
             task = places if is_main else Task(History(period.visits_within(radius_m).place))
             row = {"place_m": radius_m, **_counts(task.codes), **task.measures("song")._asdict()}
             yield "radii", row | {model: task.accuracy(model) for model in ("toploc", "markov")}
-
-
-def _other_cells(
-    prepared: Prepared, settings: SweepSettings
-) -> Iterator[tuple[int | None, int, Task]]:
-    """The other cell sizes, and then the coarser time bins."""
-    period, minutes = prepared.period(settings), settings.bin_minutes
-    (main_m, *other_m), time_us = period.cell_sizes_m, period.binned.time_us
-    for size_m in other_m:
-        yield size_m, minutes, Task(History(period.cells(size_m), partial(prepared.local, time_us)))
-    for width in (multiple * minutes for multiple in settings.bin_multiples):
-        kept = first_in_bins(time_us, width)
-        codes = encode(prepared.next_cell(settings).codes[kept])
-        yield main_m, width, Task(History(codes, partial(prepared.local, time_us[kept])))
 
 
 def _counts(places: np.ndarray) -> dict[str, Any]:
@@ -94,7 +83,9 @@ def _weeks(period: Period) -> Rows:
     """New places in each whole week since the person's period began."""
     found_us = period.visits.arrival_us[first_visits(period.visits.place)]
     weeks = int(period.days // 7)
-    counts = np.bincount((found_us - period.binned.time_us[0]) // (7 * DAY_US), minlength=weeks)
+    counts = np.bincount(
+        (found_us - period.person.time_us[period.rows][0]) // (7 * DAY_US), minlength=weeks
+    )
     for week, count in enumerate(counts[:weeks].tolist(), 1):
         yield "new_places", {"week": week, "new_places": count}
 

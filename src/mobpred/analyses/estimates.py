@@ -1,7 +1,7 @@
 """What the bounds can be held against: the `best` model on the grid, and a direct estimate."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from mobpred.evaluation import habits
 from mobpred.evaluation.ceiling import MAX_SYMBOLS, MIN_SYMBOLS, ceiling
 from mobpred.evaluation.task import Task
 from mobpred.symbols.grid import GridSettings, Sampled
+from mobpred.symbols.period import PeriodSettings
 
 ESTIMATE = {
     "samples": COUNT,
@@ -44,7 +45,7 @@ TABLES = {
 }
 
 
-class EstimateSettings(GridSettings, SeedSettings):
+class EstimateSettings(GridSettings, PeriodSettings, SeedSettings):
     pass
 
 
@@ -55,15 +56,15 @@ def rows(prepared: Prepared, settings: EstimateSettings) -> Rows:
             task = prepared.on_grid(sampled)
             row, best = measured(task, sampled), task.accuracy("best")
             yield "achieved", row | {"best": best, "achieved": max(best, row["achieved"])}
-    focus, task = grid.focus, prepared.on_grid(grid.focus)
+    focus, task = prepared.focus(settings)
     if row := estimated(task, "smith"):
         yield "estimates", focus.key | row
-        yield "habits", focus.key | _habits(focus, task.history.local_times(), settings.seed)
+        yield "habits", focus.key | _habits(focus, task, settings.seed)
 
 
 def estimated(task: Task, estimator: Estimator) -> dict[str, Any]:
     """The direct estimate beside the bounds, if the length allows. `entropy` is the direct model's."""
-    if not MIN_SYMBOLS <= len(task.codes) <= MAX_SYMBOLS:
+    if task.predictions + 1 < MIN_SYMBOLS or len(task.codes) > MAX_SYMBOLS:
         return {}
     bounds = solve(task.measures(estimator)._asdict())
     return {
@@ -74,7 +75,8 @@ def estimated(task: Task, estimator: Estimator) -> dict[str, Any]:
     }
 
 
-def _habits(focus: Sampled, times: pd.DatetimeIndex, seed: int) -> dict[str, float]:
+def _habits(focus: Sampled, task: Task, seed: int) -> dict[str, float]:
+    times = cast(pd.DatetimeIndex, task.history.local_times())
     codes, missing, corrected = focus.codes, np.nan, np.nan
     if focus.minutes is not None:
         # A sample lies up to half a step from its tick, so the waits are rounded to whole steps.
@@ -82,7 +84,7 @@ def _habits(focus: Sampled, times: pd.DatetimeIndex, seed: int) -> dict[str, flo
         steps = np.append(0, np.cumsum(np.maximum(waits, 1), dtype=int))
         missing, corrected = missing_share(steps), corrected_entropy(codes, steps, seed=seed)
     return {
-        "stationarity": habits.stationarity(codes),
+        "stationarity": task.accuracy("stationary"),
         "regularity": habits.regularity(codes),
         "weekly_regularity": habits.weekly_regularity(codes, times),
         "entropy_random": entropy_rate(codes, "random"),

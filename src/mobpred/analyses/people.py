@@ -6,17 +6,16 @@ from mobpred.analyses.prepared import Prepared
 from mobpred.analyses.protocol import Analysis, Rows, per_person
 from mobpred.analyses.regression import RegressionLimit
 from mobpred.core.rows import LABEL
-from mobpred.core.tables import COUNT, FLAG, LARGE_COUNT, TEXT, numbers
+from mobpred.core.tables import COUNT, FLAG, LARGE_COUNT, NUMBER, TEXT, numbers
 from mobpred.core.units import DAY_US
 from mobpred.symbols.bins import bin_numbers
 from mobpred.symbols.codes import changes
 from mobpred.symbols.grid import GridSettings
-from mobpred.symbols.period import Period, PeriodSettings, covered_period
+from mobpred.symbols.period import PeriodSettings
 from mobpred.symbols.sampling import supports
 
-ROUND_MINUTES = (20, 30, 45, 60, 120, 180, 240, 360, 720, 1440, 2880, 10_080)
-
-
+# To admit someone, these go back to their defaults. The papers' rules are no use with less data.
+FILTERS = ("bin_minutes", "min_coverage", "min_days", "silences")
 TABLES = {
     "people": per_person(
         fixes=LARGE_COUNT,
@@ -28,6 +27,8 @@ TABLES = {
         has_prediction=FLAG,
         reason=TEXT,
         remedy=TEXT,
+        step_minutes=COUNT,
+        inferred=NUMBER,
     )
 }
 
@@ -37,60 +38,53 @@ class PeopleSettings(PeriodSettings, GridSettings, RegressionLimit):
 
 
 def rows(prepared: Prepared, settings: PeopleSettings) -> Rows:
-    person, period = prepared.person, prepared.period(settings)
-    bins, interval = bin_numbers(person.time_us, settings.bin_minutes), period.interval_minutes
-    stops = len(period.visits.place) if period.qualifies else None
-    reason, remedy = _obstacle(period) if stops is None else _partial_obstacle(stops, settings)
-    row = {
-        "fixes": len(bins),
-        "span_days": round((person.time_us[-1] - person.time_us[0]) / DAY_US, 2),
-        "interval_minutes": round(interval, 3) if math.isfinite(interval) else None,
-        "coverage": changes(bins).sum() / (bins[-1] - bins[0] + 1),
-        "covered_days": period.days,
-        "timezone": prepared.zone,
-        "streams": " ".join(person.events.streams) or None,
-        "stops": stops,
-        "has_bounds": supports(interval, max(settings.minutes)),
-        "has_prediction": period.qualifies,
-    }
-    yield "people", row | {"reason": reason, "remedy": remedy}
-
-
-def _obstacle(period: Period) -> tuple[str, str | None]:
-    """Why the person has no prediction results, and settings under which they would."""
-    settings, time_us = period.settings, period.person.time_us
-    steps = [settings.bin_minutes, *(m for m in ROUND_MINUTES if m > settings.bin_minutes)]
-    minutes = next((m for m in steps if supports(period.interval_minutes, m)), None)
-    if minutes is None or len(set(bin_numbers(time_us[[0, -1]], minutes))) < 2:
-        return "too few fixes", None
-    changed: dict[str, float] = {} if minutes == settings.bin_minutes else {"bin_minutes": minutes}
-    reason = (
-        "fixes further apart than the time bins"
-        if changed
-        else "no long enough well-covered period"
+    person, period, tasks = prepared.person, prepared.period(settings), prepared.tasks(settings)
+    bins, interval = bin_numbers(person.time_us, period.step_minutes), period.interval_minutes
+    reason, remedy = _obstacle(prepared, settings)
+    has_cells = "next_cell" in tasks
+    yield (
+        "people",
+        {
+            "fixes": len(bins),
+            "span_days": round((person.time_us[-1] - person.time_us[0]) / DAY_US, 2),
+            "interval_minutes": round(interval, 3) if math.isfinite(interval) else None,
+            "coverage": changes(bins).sum() / (bins[-1] - bins[0] + 1),
+            "covered_days": period.days,
+            "timezone": prepared.zone,
+            "streams": " ".join(person.events.streams) or None,
+            "stops": len(period.visits.place) if period.qualifies else None,
+            "has_bounds": supports(interval, max(settings.minutes)),
+            "has_prediction": bool(tasks),
+            "reason": reason,
+            "remedy": remedy,
+            "step_minutes": period.step_minutes if has_cells else None,
+            "inferred": period.inferred_share if has_cells else None,
+        },
     )
-    # Give up as little coverage as admits half of the days that the person could have.
-    wanted_days = min(settings.min_days, (time_us[-1] - time_us[0]) / DAY_US) / 2
-    for coverage in (
-        settings.min_coverage,
-        *(c for c in (0.75, 0.5, 0.25, 0) if c < settings.min_coverage),
-    ):
-        binned, days = covered_period(period.person, minutes, coverage)
-        if days >= wanted_days and len(binned.time_us) > 1:
-            break
-    if coverage < settings.min_coverage:
-        changed["min_coverage"] = coverage
-    if days < settings.min_days:
-        changed["min_days"] = math.floor(days)
-    return reason, " ".join(f"{name}={value:g}" for name, value in changed.items())
 
 
-def _partial_obstacle(stops: int, settings: RegressionLimit) -> tuple[str | None, str | None]:
-    if stops < 2:
-        return "under two stops, so no next place", None
-    if stops > settings.max_regression_stops:
+def _obstacle(prepared: Prepared, settings: PeopleSettings) -> tuple[str | None, str | None]:
+    """Why the person lacks a prediction result, and settings under which they would have it."""
+    period, tasks = prepared.period(settings), prepared.tasks(settings)
+    if not period.qualifies:
+        is_short = period.days < settings.min_days
+        reason = (
+            "no long enough well-covered period"
+            if is_short
+            else "fixes further apart than the time bins"
+        )
+        defaults = {name: PeriodSettings.model_fields[name].default for name in FILTERS}
+        if not Prepared(prepared.person, "UTC").tasks(settings.model_copy(update=defaults)):
+            return "too few fixes", None
+        changed = (name for name, value in defaults.items() if getattr(settings, name) != value)
+        return reason, " ".join(
+            f"{name}={'auto' if defaults[name] is None else defaults[name]}" for name in changed
+        )
+    if "next_place" not in tasks:
+        return f"under {settings.min_items} visits, so no next place", None
+    if (stops := len(period.visits.place)) > settings.max_regression_stops:
         return "too many stops for the regression", f"max_regression_stops={stops}"
-    return None, None
+    return (None if "next_cell" in tasks else "too few regular fixes, so no next cell"), None
 
 
 ANALYSIS = Analysis(rows, PeopleSettings, TABLES, uses_events=True)

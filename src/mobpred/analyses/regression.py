@@ -27,14 +27,17 @@ class RegressionSettings(PeriodSettings, SeedSettings, RegressionLimit):
 
 def rows(prepared: Prepared, settings: RegressionSettings) -> Rows:
     period = prepared.period(settings)
-    if not period.qualifies or not 2 <= len(period.visits.place) <= settings.max_regression_stops:
+    if (
+        "next_place" not in prepared.tasks(settings)
+        or len(period.visits.place) > settings.max_regression_stops
+    ):
         return
     around = event_features(
         prepared.person.events, period.visits.arrival_us, settings.window_minutes
     )
     features = prepared.stop_features(settings) | around
     history = replace(prepared.next_place(settings).history, features=features)
-    yield from score_rows(Task(history), "next_place", "regression", None, settings.bin_minutes)
+    yield from score_rows(Task(history), "next_place", "regression", None, period.step_minutes)
     explored = first_visits(history.codes)[1:]
     rng = np.random.default_rng([settings.seed, abs(int(period.visits.arrival_us[0]))])
     yield from exploration_rows(random_exploration(history.codes, rng), explored, "random")

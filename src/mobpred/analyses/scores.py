@@ -23,7 +23,7 @@ def score_rows(
     task: Task, name: str, analysis: str, cell_m: int | None, minutes: int, with_curve: bool = True
 ) -> Rows:
     """The scores of each of the analysis's predictors whose features are all there."""
-    for predictor in predictors_of(analysis, name) if len(task.codes) > 1 else []:
+    for predictor in predictors_of(analysis, name) if task.predictions else []:
         if task.history.features.keys() >= set(predictor.features):
             yield from _accuracy_rows(
                 task.hits(predictor.name), name, predictor.name, cell_m, minutes, with_curve

@@ -34,7 +34,9 @@ COHORT = {"people": 60, "days": 60, "seed": 77}  # not the demo's seed
 
 
 def _untimed_weights() -> Weights:
-    settings = PeriodSettings(bin_minutes=20, min_coverage=0)
+    settings = PeriodSettings.of(
+        Settings.parse({"preset": "papers", "bin_minutes": 20, "min_coverage": 0})
+    )
     people = people_in(fixes for fixes, _ in invented_people(**COHORT))
     moves = [_destinations(History(Period(person, settings).visits.place)) for person in people]
     return {"destination": fit_shared(moves, PENALTY["destination, no clock"])}

@@ -9,13 +9,13 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from mobpred.analyses.people import PeopleSettings
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import UNIT_OF_KIND
 from mobpred.datasets.download import fetch
 from mobpred.pipeline.plan import Plan
 from mobpred.report.findings import people_text
 from mobpred.results.settings import StudySettings
-from mobpred.symbols.grid import GridSettings
 from mobpred.symbols.sampling import supports
 
 LISTED = 50
@@ -31,14 +31,12 @@ def inspect_data(settings: StudySettings, everyone: bool) -> None:
         unit = UNIT_OF_KIND[kind]
         amount = "" if unit != "row" and count == 1 else f" ({count:,} {unit}{'s' * (count != 1)})"
         console.print(f"{kind.capitalize()}: {note}{amount}", soft_wrap=True)
-    console.print(_people_table(people[:most], GridSettings.of(settings)))
+    console.print(_people_table(people[:most], PeopleSettings.of(settings)))
     if len(people[:most]) < len(people) or len(notes[:most]) < len(notes):
         console.print(f"Only the first {LISTED} are listed: --all lists the rest.")
     total = people_text(len(people))
     console.print(f"Bounds: {people['has_bounds'].sum():,} of {total}.")
-    console.print(
-        f"Next cell, next place and exploration: {people['has_prediction'].sum():,} of {total}."
-    )
+    console.print(f"Next cell or next place: {people['has_prediction'].sum():,} of {total}.")
     held_back = people[["reason", "remedy"]].astype(object).dropna(subset="reason").fillna("")
     for (reason, remedy), count in held_back.value_counts()[: most and 10].items():
         advice = f" Admit them with: --set {remedy}" if remedy else ""
@@ -62,7 +60,7 @@ def _survey(settings: StudySettings) -> tuple[pd.DataFrame, pd.DataFrame]:
         return survey["notes"], survey["people"]
 
 
-def _people_table(people: pd.DataFrame, settings: GridSettings) -> Table:
+def _people_table(people: pd.DataFrame, settings: PeopleSettings) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for title in (
         "User",
@@ -82,7 +80,9 @@ def _people_table(people: pd.DataFrame, settings: GridSettings) -> Table:
             if supports(inf if row["interval_minutes"] == "" else row["interval_minutes"], m)
         ]
         qualifies = [f"bounds from {min(steps)} min"] if steps else []
-        qualifies += ["prediction"] * row["has_prediction"] + row["streams"].split()
+        qualifies += [f"next cell in {row['step_minutes']:g} min"] if row["step_minutes"] else []
+        qualifies += ["next place"] * (row["stops"] != "" and row["stops"] >= settings.min_items)
+        qualifies += row["streams"].split()
         interval = f"{row['interval_minutes']:g}" if row["interval_minutes"] != "" else "-"
         numbers = f"{row['fixes']:,}", f"{row['span_days']:.1f}", interval, f"{row['coverage']:.0%}"
         table.add_row(

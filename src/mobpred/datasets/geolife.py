@@ -18,6 +18,7 @@ DATASET = Dataset(
         "scorecard": ["smith"],
         "users": list(SMITH_PEOPLE),
     },
+    preset="papers",
     archive=Archive(
         "Geolife Trajectories 1.3.zip",
         "https://download.microsoft.com/download/F/4/8/F4894AA5-FDBC-481E-9285-D5F8C4C4F039/"

@@ -19,6 +19,7 @@ class Dataset:
 
     citation: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)  # what `study: NAME` stands for
+    preset: str = "none"  # the rules under which it is studied, unless others are asked for
     archive: Archive | None = None
     is_invented: bool = False
     paper: str = ""  # the scorecard's name for the paper that used this very data

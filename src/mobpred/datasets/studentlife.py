@@ -20,6 +20,7 @@ DATASET = Dataset(
         "focus_minutes": 20,
         "scorecard": ["cuttone"],
     },
+    preset="papers",
     archive=Archive(
         "dataset.tar.bz2",
         "https://studentlife.cs.dartmouth.edu/dataset/dataset.tar.bz2",

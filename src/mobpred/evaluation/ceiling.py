@@ -147,7 +147,7 @@ def best_accuracy(sequence: Symbols, times: pd.DatetimeIndex | None = None) -> B
 
 def ceiling(task: Task) -> BestAccuracy:
     signs = signs_of(task)
-    new_share = first_visits(task.codes)[1:].mean()
+    new_share = first_visits(task.codes)[1:][task.scored].mean()
     return BestAccuracy(
         *map(float, (*signs.ceiling(stored_constants()), signs.achieved, signs.entropy, new_share))
     )
@@ -163,7 +163,7 @@ def signs_of(task: Task) -> Signs:
         steps=len(hits),
         achieved=task.accuracy("best"),
         late=hits[len(hits) // 2 :].mean(),
-        hindsight=held_out.hit.mean(),
+        hindsight=held_out.hit[task.scored].mean(),
         agreement=agreement(codes, clock),
         saved_bits=(np.log2(codes.max() + 1) - held_out.bits).sum(),
         entropy=max(bits.mean(), 0),

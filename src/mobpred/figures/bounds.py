@@ -142,8 +142,8 @@ TOPICS = {
             samplings: "The refined bound under each way of sampling the same fixes.",
         },
         why_empty=no_bounds,
-        ruled_out=lambda settings: (
-            None if settings.samplings[1:] else "the setting `samplings` has only one"
+        ruled_out=lambda results: (
+            None if results.settings.samplings[1:] else "the setting `samplings` has only one"
         ),
     ),
 }

@@ -67,7 +67,7 @@ def radii(results: Tables) -> Figure:
         panel.axvline(results.settings.place_m, color=style.GREY, linestyle=":")
         panel.set(
             title=title,
-            xlabel="DBSCAN radius (m)",
+            xlabel="Radius of a place (m)",
             xscale="log",
             ylim=(0, None if column == "places" else 1),
         )
@@ -96,7 +96,7 @@ TOPICS = {
         "Other sizes of place",
         ("radii", "visited_once"),
         {
-            radii: "The main results at other DBSCAN radii: means and quartiles over people.",
+            radii: "The main results at other radii of a place: means and quartiles over people.",
         },
         why_empty=for_want_of_stops("location ids have no radius, or nobody has a stop"),
     ),

@@ -71,23 +71,37 @@ def training_size(results: Tables) -> Figure:
         if len(by_model):
             panel.set_xscale("log")
             panel.legend(ncols=2)
+        else:
+            style.say(panel, "Nobody has this result.")
     axes[0].set_ylabel("Mean accuracy")
     return figure
 
 
+def _without_cells(results: Tables) -> str | None:
+    has_places_only = results.has("accuracy") and results.steps_minutes().empty
+    return "nobody has regular fixes, which the next cell needs" if has_places_only else None
+
+
 TOPICS = {
     "prediction": Topic(
-        "Next cell and next place",
+        "Next place, and both tasks",
         ("accuracy", "accuracy"),
         {
             task_bounds: "Bounds on the next cell and the next place (Cuttone et al., Fig. 1).",
-            next_cell: "Online accuracy on the cell in the next time bin (Fig. 2).",
             next_place: "Online accuracy on the next place (Fig. 5 A and B).",
+            training_size: "Mean accuracy so far, against the number of predictions made, for "
+            "as long as half of the people last.",
+        },
+    ),
+    "cells": Topic(
+        "Next cell",
+        ("accuracy", "accuracy"),
+        {
+            next_cell: "Online accuracy on the cell in the next time bin (Cuttone et al., Fig. 2).",
             cell_size: "Markov accuracy by cell size (Fig. 3).",
             bin_width: "Markov accuracy by the width of the time bins (Fig. 4).",
             markov_stationary: "Markov accuracy against that of always predicting no move.",
-            training_size: "Mean accuracy so far, against the number of predictions made, for as "
-            "long as half of the people last.",
         },
+        ruled_out=_without_cells,
     ),
 }

@@ -1,7 +1,7 @@
 """What a topic is: figures that are drawn from the same tables, with their captions."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mobpred.summaries.tables import Tables
 
@@ -25,7 +25,7 @@ class Topic(NamedTuple):
     ]  # a table and a column, which must have a value for the topic to be drawn
     captions: dict[Callable[[Tables], "Figure"], str]  # a figure is named after its function
     why_empty: Callable[[Tables], str] = for_want_of_stops()
-    ruled_out: Callable[[Any], str | None] = lambda settings: None
+    ruled_out: Callable[[Tables], str | None] = lambda results: None
     illustrations: tuple[str, ...] = ()  # figures that show no data
     is_calibration: bool = False  # made by its own target, and synthetic whatever the study's data
 
@@ -43,4 +43,4 @@ class Topic(NamedTuple):
         if table not in results:
             return "its analysis is not in the setting `analyses`"
         has_values = results[table][column].notna().any()
-        return self.ruled_out(results.settings) or (None if has_values else self.why_empty(results))
+        return self.ruled_out(results) or (None if has_values else self.why_empty(results))

@@ -41,7 +41,7 @@ def marks_of(person: Person) -> np.ndarray:
 def fitted_as(person: Person) -> str | None:
     stored = stored_weights()
     first, end = np.searchsorted(person.time_us, stored["span_us"])
-    if first == end or person.location is not None:
+    if first == end or not person.has_positions:
         return None
     marks = marks_of(person.take(slice(first, end)))
     shared = {user: np.isin(own, marks).sum() for user, own in stored["marks"].items()}

@@ -7,6 +7,8 @@ import pandas as pd
 
 from mobpred.summaries.tables import Tables, resolution_text
 
+MAX_NAMED_FILES = 5
+
 
 def findings(results: Tables) -> list[str]:
     """Paragraphs, the most important first."""
@@ -47,7 +49,7 @@ def _prediction(results: Tables) -> Iterator[str]:
     if not results.has("accuracy"):
         return
     questions = {
-        "next_cell": f"Where someone is {results.settings.bin_minutes} minutes later",
+        "next_cell": f"Where someone is {results.usual_step_minutes():.0f} minutes later",
         "next_place": "Which place they go to next",
     }
     for task, question in questions.items():
@@ -58,6 +60,13 @@ def _prediction(results: Tables) -> Iterator[str]:
                 f"{question} is predicted {means['markov']:.1%} of the time by a Markov chain{better} "
                 f"({people_text(len(scores))})."
             )
+    if others := (results.steps_minutes() != results.usual_step_minutes()).sum():
+        yield f"For {people_text(others)}, the data called for another time step (see people.csv)."
+    if (inferred := results["people"]["inferred"].mean()) > 0:
+        yield (
+            f"On average, {inferred:.1%} of a person's time steps were inferred from a silence that "
+            "ended near where it began."
+        )
 
 
 def _exploration(results: Tables) -> Iterator[str]:
@@ -121,17 +130,20 @@ def _left_out(results: Tables) -> Iterator[str]:
     out = people[~people["has_prediction"]]
     if len(out) and "accuracy" in results:
         yield (
-            f"Next-cell and next-place prediction leave out {len(out):,} of {people_text(len(people))}, "
-            f"most often for {out['reason'].mode()[0]}."
+            f"Next-cell and next-place prediction leave out {len(out):,} of {people_text(len(people))}. "
+            f"The most common reason is: {out['reason'].mode()[0]}."
         )
         if len(remedies := out["remedy"].value_counts()):
-            yield f"Setting {remedies.index[0]} would admit {remedies.iloc[0]:,} or more of them."
+            yield f"Setting {remedies.index[0]} would admit {remedies.iloc[0]:,} of them."
     for kind, what in [
         ("dropped", "Rows dropped"),
-        ("skipped", "Files skipped"),
         ("absent", "Users not found"),
     ]:
         if count := notes.loc[notes["kind"] == kind, "count"].sum():
             yield f"{what}: {count:,} (see notes.csv)."
+    if len(skipped := notes.loc[notes["kind"] == "skipped", "note"]):
+        names = ", ".join(note.partition(": ")[0] for note in skipped[:MAX_NAMED_FILES])
+        more = ", and more" * (len(skipped) > MAX_NAMED_FILES)
+        yield f"Files skipped: {len(skipped):,} ({names}{more}; notes.csv says why)."
     for note in notes.loc[notes["note"].str.startswith("times with no offset"), "note"]:
         yield f"{note[0].upper()}{note[1:]}."

@@ -19,7 +19,7 @@ from mobpred.summaries.inputs import RECORDS
 
 FORMAT = 2  # Raise it, and migrate here, when a stored table changes.
 # By format, the columns that came with it. They are empty in the tables of an earlier one.
-ADDED_COLUMNS = {2: {"first_visits", "interval_width"}}
+ADDED_COLUMNS = {2: {"first_visits", "interval_width", "step_minutes", "inferred"}}
 SCHEMAS: dict[str, pa.Schema] = {
     **{name: schema for analysis in ANALYSES.values() for name, schema in analysis.tables.items()},
     **{name: summary.columns for name, summary in ALL_SUMMARIES.items()},
@@ -56,4 +56,5 @@ def stored(folder: Path) -> tuple[StudySettings, dict[str, Callable[[], pa.Table
         ) from None
     if version not in range(1, FORMAT + 1):
         raise MobpredError(f"{folder} has format {version}. Upgrade mobpred to open it.")
-    return Settings.parse(settings), table_sources(folder, version)
+    rules = {"preset": "papers"} if version == 1 else {}  # there were no others
+    return Settings.parse(rules | settings), table_sources(folder, version)

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, create_model, model
 from mobpred.analyses import ANALYSES, OPTIONAL
 from mobpred.core.settings import ReadSettings, SeedSettings, Some, listed
 from mobpred.datasets import DATASETS
-from mobpred.datasets.protocol import Dataset
+from mobpred.results.presets import PRESETS, with_presets
 from mobpred.summaries import ALL_SUMMARIES
 
 
@@ -30,6 +30,7 @@ def _with_prerequisites(analyses: list[str]) -> list[str]:
 class StudySettings(ReadSettings, SeedSettings):
     name: Annotated[str, Field(pattern=r"^\w[\w.-]*$")] = "study"
     study: Annotated[str, _among(DATASETS)] | None = None
+    preset: Annotated[str, _among(PRESETS)] | None = None
     data: Path | None = None
     dataset: Annotated[str, _among(DATASETS)] | None = None
     events: Annotated[list[Path], BeforeValidator(listed)] = []
@@ -66,18 +67,13 @@ class StudySettings(ReadSettings, SeedSettings):
     def portable(self) -> dict[str, Any]:
         """What is stored with results: no paths, and nothing that leaves the results as they are."""
         return self.model_dump(
-            mode="json", exclude={"study", "data", "events", "results", "work", "shards"}
+            mode="json", exclude={"study", "preset", "data", "events", "results", "work", "shards"}
         )
 
     @model_validator(mode="before")
     @classmethod
     def _with_presets(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """`study` stands for a data set and its settings, and invented data is always labelled."""
-        if (study := str(values.get("study"))) in DATASETS:
-            values = {"name": study, "dataset": study, **DATASETS[study].settings, **values}
-        if not DATASETS.get(str(values.get("dataset")), Dataset()).is_invented:
-            return values
-        return values | ({"dataset": None} if values.get("data") else {"synthetic": True})
+        return with_presets(values)
 
 
 SECTIONS = [

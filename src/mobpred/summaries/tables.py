@@ -40,24 +40,44 @@ class Tables(Mapping[str, pd.DataFrame]):
         return name in self and len(self[name]) > 0
 
     def scores(self, task: str) -> pd.DataFrame:
-        """People × models: accuracy at the main cell size and bin width, or F1 for exploration."""
+        """People × models: accuracy at the main cell size and time step, or F1 for exploration."""
         if task == "exploration":
             rows, value = self["exploration"], "f1"
         else:
-            rows, value = self["accuracy"], "accuracy"
-            is_main_size = rows["cell_m"].isna() | (rows["cell_m"] == self.settings.cell_m[0])
-            is_main_width = rows["minutes"] == self.settings.bin_minutes
-            rows = rows[(rows["task"] == task) & is_main_size & is_main_width]
+            rows, value = self._at_main_step(self._at_main_size(task)), "accuracy"
         return rows.astype({"model": "str"}).pivot(index="user", columns="model", values=value)
 
     def sweep(self, column: str) -> pd.DataFrame:
-        """People × values of `cell_m` or `minutes`: next-cell Markov, with the other at its main value."""
-        rows = self["accuracy"].query("task == 'next_cell' and model == 'markov'")
+        """People × values of `cell_m` or `minutes`: next-cell Markov, with the other at its main value.
+
+        Steps are compared over the people who start from the usual one.
+        """
         if column == "cell_m":
-            rows = rows[rows["minutes"] == self.settings.bin_minutes]
+            rows = self._at_main_step(self["accuracy"].query("task == 'next_cell'"))
         else:
-            rows = rows[rows["cell_m"].isna() | (rows["cell_m"] == self.settings.cell_m[0])]
-        return rows.pivot(index="user", columns=column, values="accuracy")
+            rows = self._at_main_size("next_cell")
+            rows = rows[
+                rows.groupby("user")["minutes"].transform("min") == self.usual_step_minutes()
+            ]
+        return rows.query("model == 'markov'").pivot(
+            index="user", columns=column, values="accuracy"
+        )
+
+    def steps_minutes(self) -> pd.Series:
+        """Each person's main time step for the next cell. It may be chosen from their data."""
+        return self._at_main_size("next_cell").groupby("user")["minutes"].min()
+
+    def usual_step_minutes(self) -> float:
+        return self.steps_minutes().mode().min()
+
+    def _at_main_size(self, task: str) -> pd.DataFrame:
+        rows = self["accuracy"]
+        is_main = rows["cell_m"].isna() | (rows["cell_m"] == self.settings.cell_m[0])
+        return rows[(rows["task"] == task) & is_main]
+
+    @staticmethod
+    def _at_main_step(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[rows["minutes"] == rows.groupby("user")["minutes"].transform("min")]
 
 
 def correlation(first: pd.Series, second: pd.Series) -> float:

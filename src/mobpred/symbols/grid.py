@@ -76,6 +76,9 @@ class Grid:
         )
         return next(self._at_step(sampling, minutes, [settings.focus_order]))
 
+    def as_recorded(self) -> Sampled:
+        return next(self._at_step("observed", None, [self.settings.focus_order]))
+
     def _at_step(self, sampling: str, minutes: int | None, orders: list[int]) -> Iterator[Sampled]:
         person, refusal = self.person, self._refusal(sampling, minutes)
         if refusal or minutes is None:
@@ -84,8 +87,10 @@ class Grid:
             fixes = self.sampler.sample(minutes, sampling)
         if minutes is None:
             sampling = "recorded"
-        if person.location is not None:
-            yield Sampled(sampling, None, minutes, encode(person.location[fixes]), fixes, refusal)
+        if not person.has_positions:
+            yield Sampled(
+                sampling, None, minutes, encode(np.asarray(person.location)[fixes]), fixes, refusal
+            )
             return
         finest = healpix_cells(person.lat[fixes], person.lon[fixes], max(orders))
         for order in orders:

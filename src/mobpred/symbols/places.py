@@ -1,13 +1,19 @@
-"""Places: stops clustered by DBSCAN."""
+"""Places: stops that lie together."""
 
 import numpy as np
 
+from mobpred.symbols import _nearby
 from mobpred.symbols.codes import encode
 from mobpred.symbols.earth import chord
 
 
+def places_so_far(points: np.ndarray, radius_m: float) -> np.ndarray:
+    """Each stop's place, from the stops before it alone, for rows of unit vectors."""
+    return _nearby.places_so_far(points, chord(radius_m))
+
+
 def cluster_places(points: np.ndarray, radius_m: float, min_stops: int) -> np.ndarray:
-    """Each stop's place, for rows of unit vectors. A noise stop is a place of its own."""
+    """Each stop's place by DBSCAN, from all the stops. A noise stop is a place of its own."""
     if not len(points):
         return np.empty(0, np.int32)
     from sklearn import cluster, config_context  # slow to import

@@ -9,6 +9,9 @@ from mobpred.symbols.codes import MAX_SYMBOLS, changes, encode
 
 JITTER = 1.1  # a logger set to 15 minutes may really take a little longer
 BURST_US = 5 * MINUTE_US
+ROUND_MINUTES = (5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1440)
+DENSE_MINUTES = 30
+ALIKE, MIN_ALIKE_SHARE = 0.15, 0.3
 
 
 class Sampler:
@@ -49,6 +52,24 @@ def sampling_interval_minutes(time_us: np.ndarray) -> float:
         if JITTER * BURST_US < between_bursts < np.inf:
             return between_bursts / MINUTE_US
     return between_fixes / MINUTE_US
+
+
+def logging_minutes(time_us: np.ndarray) -> int | None:
+    """The round interval at which a logger recorded while it was on, or None for irregular rows.
+
+    A logger's waits are short, or else alike. If it sleeps during stays, only the shorter ones are.
+    """
+    waits = np.sort(np.diff(time_us[changes(time_us // BURST_US)])) / MINUTE_US
+    if not len(waits):
+        return None
+    median, quartile = waits[(len(waits) - 1) // 2], waits[(len(waits) - 1) // 4]
+    for usual in (median, quartile):
+        if (
+            usual == median <= DENSE_MINUTES
+            or np.mean(np.abs(waits / usual - 1) <= ALIKE) >= MIN_ALIKE_SHARE
+        ):
+            return next((minutes for minutes in ROUND_MINUTES if supports(usual, minutes)), None)
+    return None
 
 
 def supports(interval_minutes: float, step_minutes: float) -> bool:

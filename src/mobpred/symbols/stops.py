@@ -14,7 +14,7 @@ from mobpred.symbols.earth import RADIUS_M
 class StopSettings(Section):
     stop_m: Metres = 50
     stop_minutes: Annotated[float, Field(ge=0, le=10_080)] = 15
-    stop_gap_hours: Annotated[float, Field(gt=0, le=1e6)] = 24
+    stop_gap_hours: Annotated[float, Field(gt=0, le=1e6)] = 72
 
 
 class Stops(NamedTuple):

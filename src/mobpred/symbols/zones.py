@@ -13,7 +13,7 @@ ZONE_LOOKUPS = 25
 
 def zone_of(person: Person, chosen: str | None) -> str:
     """The chosen zone, or else that of most of the hours that have a fix, looked up offline."""
-    if chosen or person.location is not None:
+    if chosen or not person.has_positions:
         return chosen or "UTC"
     from tzfpy import get_tz
 

@@ -1,0 +1,70 @@
+"""Silences: a logger that stops and starts again in one place saw a stay, and any other a gap."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mobpred.core.errors import MobpredError
+from mobpred.core.person import Person
+from mobpred.core.units import HOUR_US, MINUTE_US
+from mobpred.symbols.codes import run_ages
+from mobpred.symbols.earth import distances_m, unit_vectors
+
+SILENT_INTERVALS = 1.5
+NEAR_M = 200
+RECENT_STEPS = 50
+MAX_INFERRED_FIXES = 20_000_000  # 190 years of them
+
+
+def with_silent_stays(person: Person, minutes: int, max_hours: float) -> tuple[Person, np.ndarray]:
+    """The person with a fix every `minutes` in each silence that was a stay, and which are inferred."""
+    time_us, step_us = person.time_us, minutes * MINUTE_US
+    waits_us = np.diff(time_us)
+    is_silence = waits_us > SILENT_INTERVALS * step_us
+    before = np.flatnonzero(is_silence & (waits_us <= max_hours * HOUR_US))
+    before = before[_ends_nearby(person, before, np.flatnonzero(~is_silence))]
+    if not len(before):
+        return person, np.zeros(len(time_us), bool)
+    counts = np.ones(len(time_us), int)
+    counts[before] += (time_us[before + 1] - 1) // step_us - time_us[before] // step_us
+    if counts.sum() - len(counts) > MAX_INFERRED_FIXES:
+        raise MobpredError(
+            f"Its silences would give over {MAX_INFERRED_FIXES:,} fixes: check its times."
+        )
+    rows = np.repeat(np.arange(len(time_us)), counts)
+    steps_in = run_ages(rows)
+    times = np.where(steps_in > 0, (time_us[rows] // step_us + steps_in) * step_us, time_us[rows])
+    trajectory = None if person.trajectory is None else person.trajectory[rows]
+    return replace(person.take(rows), time_us=times, trajectory=trajectory), steps_in > 0
+
+
+def _ends_nearby(person: Person, silences: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Both give the fix before each wait: those that are silences, and the ordinary ones.
+
+    A logger that is seen mostly on the move wakes only after the person has left, so for it, near
+    is as far as they have lately gone between two fixes.
+    """
+    if not person.has_positions:
+        return np.asarray(person.location)[silences] == np.asarray(person.location)[silences + 1]
+
+    def moved_m(rows: np.ndarray) -> np.ndarray:
+        return distances_m(
+            *(unit_vectors(person.lat[at], person.lon[at]) for at in (rows, rows + 1))
+        )
+
+    jumps_m = moved_m(silences)
+    is_near = jumps_m <= NEAR_M
+    counts = np.searchsorted(steps, silences)
+    if len(far := np.flatnonzero(~is_near & (counts > 0))):
+        # Early on there are too few steps, and those that there are stand in for the rest.
+        recent = steps[counts[far, None] - 1 - np.arange(RECENT_STEPS) % counts[far, None]]
+        median_m, long_m = np.quantile(
+            moved_m(recent.ravel()).reshape(recent.shape), [0.5, 0.9], axis=1
+        )
+        is_near[far] = (median_m > NEAR_M / 4) & (jumps_m[far] <= SILENT_INTERVALS * long_m)
+    return is_near
+
+
+def is_one_step(time_us: np.ndarray, minutes: int) -> np.ndarray:
+    """Whether each item but the first comes about `minutes` after the one before."""
+    return np.abs(np.diff(time_us) / (minutes * MINUTE_US) - 1) <= 0.5
