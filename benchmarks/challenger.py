@@ -74,7 +74,9 @@ def challenge(name: str, tasks: list[Task]) -> None:
         f"{column} {found[column].mean():.1%}"
         for column in ("achieved", "challenger", "estimate", "high")
     )
-    above = {column: (found["challenger"] > found[column]).sum() for column in ("high", "estimate")}
+    above = {
+        column: int((found["challenger"] > found[column]).sum()) for column in ("high", "estimate")
+    }
     print(
         f"{name}: {len(found)} people, of whom the challenger is above {above}; {means}", flush=True
     )

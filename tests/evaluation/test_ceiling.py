@@ -4,7 +4,7 @@ import pytest
 from support import random_sequences
 
 import mobpred
-from mobpred.evaluation.calibration import calibration, fit_constants, measure_runs
+from mobpred.evaluation.calibration import KNOWN_KINDS, calibration, fit_constants, measure_runs
 from mobpred.evaluation.ceiling import Signs, stored_constants
 from mobpred.evaluation.hierarchy import Level
 from mobpred.evaluation.hindsight import agreement, standard_error
@@ -44,7 +44,8 @@ def hours(count):
 @pytest.fixture(scope="module")
 def runs():
     return pd.concat(
-        (measure_runs(length, range(50, 53)) for length in (100, 500, 2000)), ignore_index=True
+        (measure_runs(length, range(50, 53), kinds=KNOWN_KINDS) for length in (100, 500, 2000)),
+        ignore_index=True,
     )
 
 

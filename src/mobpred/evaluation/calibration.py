@@ -1,11 +1,12 @@
 """Every estimator and bound, on sources whose truth is known.
 
 Each kind of source is scored with constants that were fitted on the other kinds alone.
-`python -m mobpred.evaluation.calibration` fits the stored constants, on all kinds.
+`python -m mobpred.evaluation.calibration` fits the stored constants.
 """
 
 import json
 import os
+from collections.abc import Iterable
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -33,17 +34,14 @@ LENGTHS = (50, 100, 200, 500, 2000, 10_000)
 # Each end of the interval is fitted to miss this share.
 TAIL = 0.04
 MISSING_SHARE, OUTAGE_STEPS = 0.3, 5
-# The second group was written apart from the estimator, and first run when its form was settled.
+# These were written apart from the estimator, and first run when its form was settled. Nothing is
+# fitted or chosen on them. Whoever looks into them to improve it must write new ones.
+BLIND_KINDS = ("bus", "trawler", "trail_maker", "shared_account", "call_records", "park_and_walk")
+KNOWN_KINDS = tuple(kind for kind in KINDS if kind not in BLIND_KINDS)
 GROUPS = {
     "all kinds": tuple(KINDS),
-    "unseen kinds": (
-        "bus",
-        "trawler",
-        "trail_maker",
-        "shared_account",
-        "call_records",
-        "park_and_walk",
-    ),
+    "known kinds": KNOWN_KINDS,
+    "blind kinds": BLIND_KINDS,
     "chains": ("first_order", "second_order", "next_place"),
     **{kind: (kind,) for kind in KINDS},
 }
@@ -67,7 +65,9 @@ METHODS = {
 }
 
 
-def measure_runs(length: int, seeds: range = SEEDS, cores: int = 1) -> pd.DataFrame:
+def measure_runs(
+    length: int, seeds: range = SEEDS, cores: int = 1, kinds: Iterable[str] = KINDS
+) -> pd.DataFrame:
     """One row for each kind and seed: the truth, the estimator's signs, and the other methods."""
 
     def runs_of(kind: str) -> list[dict[str, Any]]:
@@ -76,7 +76,7 @@ def measure_runs(length: int, seeds: range = SEEDS, cores: int = 1) -> pd.DataFr
             for seed in seeds
         ]
 
-    return pd.DataFrame(chain(*in_processes([partial(runs_of, kind) for kind in KINDS], cores)))
+    return pd.DataFrame(chain(*in_processes([partial(runs_of, kind) for kind in kinds], cores)))
 
 
 def fit_constants(runs: pd.DataFrame) -> Constants:
@@ -101,7 +101,9 @@ def calibration(runs: pd.DataFrame) -> pd.DataFrame:
     runs = runs.assign(best_accuracy=np.nan, low=np.nan, high=np.nan, direct=runs["entropy"])
     for kind in runs["kind"].unique():
         is_own = runs["kind"] == kind
-        found = _signs(runs[is_own]).ceiling(fit_constants(runs[~is_own]))
+        found = _signs(runs[is_own]).ceiling(
+            fit_constants(runs[~is_own & runs["kind"].isin(KNOWN_KINDS)])
+        )
         runs.loc[is_own, ["best_accuracy", "low", "high"]] = np.transpose(found)
     rows = []
     for sources, kinds in GROUPS.items():
@@ -169,6 +171,6 @@ def _upper_quantile(terms: np.ndarray, values: np.ndarray, weights: np.ndarray) 
 
 if __name__ == "__main__":
     everything = pd.concat(
-        measure_runs(length, FITTING_SEEDS, os.cpu_count() or 1) for length in LENGTHS
+        measure_runs(length, FITTING_SEEDS, os.cpu_count() or 1, KNOWN_KINDS) for length in LENGTHS
     )
     CONSTANTS_FILE.write_text(json.dumps(fit_constants(everything)) + "\n")
