@@ -7,7 +7,9 @@ import mobpred
 from mobpred.evaluation.calibration import KNOWN_KINDS, calibration, fit_constants, measure_runs
 from mobpred.evaluation.ceiling import Signs, stored_constants
 from mobpred.evaluation.hierarchy import Level
-from mobpred.evaluation.hindsight import agreement, standard_error
+from mobpred.evaluation.hindsight import agreement_gain
+from mobpred.evaluation.task import Task
+from mobpred.predictors.protocol import History
 from mobpred.symbols.codes import earlier_run, encode, lagged
 from mobpred.synthetic.sources import draw
 
@@ -109,25 +111,18 @@ def test_an_exact_cycle_is_found(period, has_times):
 
 
 def test_agreement_equals_counting_pairs():
-    codes = encode(draw("first_order", 300, 0).sequence)
-    contexts = [
-        codes[:-1],
-        list(zip(codes[:-1], lagged(codes[:-1]), strict=True)),
-        list(zip(codes[:-1], earlier_run(codes[:-1], 1), strict=True)),
-    ]
-    found = []
-    for context in contexts:
-        alike = [
-            [
-                codes[j + 1] == codes[i + 1]
-                for j in range(299)
-                if j != i and context[j] == context[i]
-            ]
-            for i in range(299)
-        ]
-        shares = [np.mean(each) for each in alike if each]
-        found.append(np.mean(shares) - standard_error(np.mean(shares), len(shares)))
-    assert agreement(codes, None) == pytest.approx(max(found))
+    task = Task(History(encode(draw("routes", 300, 0).sequence)))
+    here, following, hits, found = task.codes[:-1], task.codes[1:], task.hits("best"), []
+    for other in (here, lagged(here), earlier_run(here, 1)):
+        gains = np.zeros(299)
+        for at in range(299):
+            is_alike = (here == here[at]) & (other == other[at]) & (np.arange(299) != at)
+            gains[at] = (
+                np.mean(following[is_alike] == following[at]) - hits[at] if is_alike.any() else 0
+            )
+        found.append(gains.mean() - gains.std() / np.sqrt(299))
+    assert agreement_gain(task) == pytest.approx(max(found))
+    assert max(found) > 0.01
 
 
 def test_weekly_regularity_is_held_out():

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from mobpred.core.errors import MobpredError
-from mobpred.evaluation.hindsight import agreement, in_hindsight, standard_error
+from mobpred.evaluation.hindsight import agreement_gain, in_hindsight
 from mobpred.evaluation.task import Task
 from mobpred.predictors.protocol import History
 from mobpred.symbols.codes import Symbols, encode, first_visits
@@ -164,7 +164,7 @@ def signs_of(task: Task) -> Signs:
         achieved=task.accuracy("best"),
         late=hits[len(hits) // 2 :].mean(),
         hindsight=held_out.hit[task.scored].mean(),
-        agreement=agreement(codes, clock),
+        agreement=task.accuracy("best") + agreement_gain(task),
         saved_bits=(np.log2(codes.max() + 1) - held_out.bits).sum(),
         entropy=max(bits.mean(), 0),
     )
@@ -173,3 +173,8 @@ def signs_of(task: Task) -> Signs:
 @cache
 def stored_constants() -> Constants:
     return json.loads(CONSTANTS_FILE.read_text())
+
+
+def standard_error(share: Any, steps: Any) -> Any:
+    """Binomial, and above 0 even for a share of 0 or 1."""
+    return np.sqrt((share * (1 - share) + 0.25 / steps) / steps)

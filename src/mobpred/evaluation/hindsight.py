@@ -1,11 +1,12 @@
 """Predicts each step from all the others, earlier and later. It is for estimating, never for scoring."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mobpred.core.clock import Clock
 from mobpred.evaluation.hierarchy import Hierarchy
+from mobpred.evaluation.task import Task
 from mobpred.symbols.codes import combine, earlier_run, lagged, run_ages
 
 DEPTH = 5
@@ -62,25 +63,20 @@ def in_hindsight(codes: np.ndarray, clock: Clock | None) -> list[Fit]:
     return min((fit(codes, clocks) for fit in kinds), key=lambda fits: fits[0].bits.sum())
 
 
-def agreement(codes: np.ndarray, clock: Clock | None) -> float:
-    """How often two visits to one context are followed by the same symbol, less a standard error.
+def agreement_gain(task: Task) -> float:
+    """How much more often two visits to one context agree on what follows than `best` was right there.
 
-    No predictor that knows the odds does worse, as the sum of their squares is at most the largest.
-    It is given for the best of a few kinds of context.
+    No predictor that knows the odds does worse than that agreement, as the sum of their squares is
+    at most the largest. A context that occurs once gains nothing. This is the mean gain over all
+    steps, less a standard error, for the best of a few kinds of context.
     """
-    here, found = codes[:-1], [0.0]
+    here, clock, hits, gains = task.codes[:-1], task.history.clock, task.hits("best"), [0.0]
     contexts = [here, combine(here, lagged(here)), combine(here, earlier_run(here, 1))]
     if clock:
         contexts += [clock.hour[:-1], (clock.hour + 24 * clock.weekday)[:-1]]
     for context in contexts:
-        pairs = combine(context, codes[1:])
-        others, alike = np.bincount(context)[context] - 1, np.bincount(pairs)[pairs] - 1
-        if steps := np.count_nonzero(others):
-            share = (alike / np.maximum(others, 1)).sum() / steps
-            found.append(share - standard_error(share, steps))
-    return max(found)
-
-
-def standard_error(share: Any, steps: Any) -> Any:
-    """Binomial, and above 0 even for a share of 0 or 1."""
-    return np.sqrt((share * (1 - share) + 0.25 / steps) / steps)
+        pairs = combine(context, task.codes[1:])
+        others, alike = ((np.bincount(each)[each] - 1)[task.scored] for each in (context, pairs))
+        gain = np.where(others > 0, alike / np.maximum(others, 1) - hits, 0)
+        gains.append(gain.mean() - gain.std() / np.sqrt(len(gain)))
+    return max(gains)
