@@ -24,8 +24,8 @@ def anchors(const double[:, ::1] points, double chord):
     return result
 
 
-def places_so_far(const double[:, ::1] points, double chord):
-    """Each point takes the place of the nearest earlier one within `chord`, or else a new place.
+def places_so_far(const double[:, ::1] points, const double[::1] chords):
+    """Each point takes the place of the nearest earlier one within its chord, or else a new place.
 
     A point that is very near an earlier one adds nothing to its place, and is not kept.
     """
@@ -37,13 +37,13 @@ def places_so_far(const double[:, ::1] points, double chord):
     cdef double nearest, apart
     with nogil:
         for i in range(points.shape[0]):
-            nearest, place[i] = chord * chord, places
+            nearest, place[i] = chords[i] ** 2, places
             for j in range(count):
                 apart = squared(&points[i, 0], &kept[j, 0])
                 if apart <= nearest:
                     nearest, place[i] = apart, kept_place[j]
             places += place[i] == places
-            if nearest > chord * chord / 25:
+            if nearest > chords[i] ** 2 / 25:
                 kept[count, :] = points[i, :]
                 kept_place[count] = place[i]
                 count += 1

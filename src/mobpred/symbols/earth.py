@@ -1,5 +1,7 @@
 """Distances on a spherical Earth."""
 
+from typing import Any
+
 import numpy as np
 
 RADIUS_M = 6_371_008.8
@@ -13,9 +15,9 @@ def unit_vectors(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
     )
 
 
-def chord(distance_m: float) -> float:
+def chord(distance_m: Any) -> Any:
     """The straight line between unit vectors that are `distance_m` apart on the ground."""
-    return float(2 * np.sin(distance_m / RADIUS_M / 2))
+    return 2 * np.sin(distance_m / RADIUS_M / 2)
 
 
 def distances_m(start: np.ndarray, end: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from mobpred.symbols.earth import unit_vectors
 from mobpred.symbols.noise import steadied
 from mobpred.symbols.places import cluster_places, places_so_far
 from mobpred.symbols.sampling import logging_minutes, sampling_interval_minutes, supports
-from mobpred.symbols.silences import is_one_step, with_silent_stays
+from mobpred.symbols.silences import blur_m, is_one_step, with_silent_stays
 from mobpred.symbols.stops import StopSettings, find_stops
 
 USUAL_STEP_MINUTES = 15
@@ -56,7 +56,9 @@ class Period:
 
     def __post_init__(self) -> None:
         time_us, is_stays = self.person.time_us, self.person.end_us is not None
-        self.logging_minutes = None if is_stays else logging_minutes(time_us)
+        self.logging_minutes = (
+            None if is_stays else logging_minutes(time_us, self.person.location is not None)
+        )
         self.step_minutes = self.settings.bin_minutes or max(
             self.logging_minutes or 0, USUAL_STEP_MINUTES
         )
@@ -161,7 +163,9 @@ class Period:
         if self.stops.location is not None:
             places = encode(self.stops.location)
         elif self.settings.places == "so_far":
-            places = places_so_far(self.stop_points, radius_m)
+            is_blurred = self._infers and not self._rows_are_visits
+            least_m = blur_m(self.person, self.stops.time_us) if is_blurred else 0
+            places = places_so_far(self.stop_points, np.maximum(radius_m, least_m))
         else:
             places = cluster_places(self.stop_points, radius_m, self.settings.place_min_stops)
         first = np.flatnonzero(changes(places) | (self.settings.repeats == "keep"))

@@ -7,9 +7,9 @@ from mobpred.symbols.codes import encode
 from mobpred.symbols.earth import chord
 
 
-def places_so_far(points: np.ndarray, radius_m: float) -> np.ndarray:
+def places_so_far(points: np.ndarray, radius_m: float | np.ndarray) -> np.ndarray:
     """Each stop's place, from the stops before it alone, for rows of unit vectors."""
-    return _nearby.places_so_far(points, chord(radius_m))
+    return _nearby.places_so_far(points, np.full(len(points), chord(radius_m)))
 
 
 def cluster_places(points: np.ndarray, radius_m: float, min_stops: int) -> np.ndarray:

@@ -10,8 +10,8 @@ from mobpred.symbols.codes import MAX_SYMBOLS, changes, encode
 JITTER = 1.1  # a logger set to 15 minutes may really take a little longer
 BURST_US = 5 * MINUTE_US
 ROUND_MINUTES = (5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1440)
-DENSE_MINUTES = 30
-ALIKE, MIN_ALIKE_SHARE = 0.15, 0.3
+SHORT_MINUTES = 30
+ALIKE, MOSTLY, MANY = 0.15, 0.6, 0.3
 
 
 class Sampler:
@@ -54,22 +54,30 @@ def sampling_interval_minutes(time_us: np.ndarray) -> float:
     return between_fixes / MINUTE_US
 
 
-def logging_minutes(time_us: np.ndarray) -> int | None:
+def logging_minutes(time_us: np.ndarray, may_be_check_ins: bool = False) -> int | None:
     """The round interval at which a logger recorded while it was on, or None for irregular rows.
 
-    A logger's waits are short, or else alike. If it sleeps during stays, only the shorter ones are.
+    A logger's waits are mostly alike. A phone's may instead be short, or have many short ones alike
+    if it sleeps during stays. Check-ins can look so too, when they come in bursts.
     """
     waits = np.sort(np.diff(time_us[changes(time_us // BURST_US)])) / MINUTE_US
     if not len(waits):
         return None
     median, quartile = waits[(len(waits) - 1) // 2], waits[(len(waits) - 1) // 4]
-    for usual in (median, quartile):
-        if (
-            usual == median <= DENSE_MINUTES
-            or np.mean(np.abs(waits / usual - 1) <= ALIKE) >= MIN_ALIKE_SHARE
-        ):
-            return next((minutes for minutes in ROUND_MINUTES if supports(usual, minutes)), None)
-    return None
+
+    def share_like(minutes: float) -> float:
+        return float(np.mean(np.abs(waits / minutes - 1) <= ALIKE))
+
+    if share_like(median) >= MOSTLY:
+        usual = median
+    elif may_be_check_ins:
+        return None
+    else:
+        usual = quartile if median > SHORT_MINUTES and share_like(quartile) >= MANY else median
+        usual = min(usual, _median_gap_us(time_us) / MINUTE_US)
+        if usual > SHORT_MINUTES:
+            return None
+    return next((minutes for minutes in ROUND_MINUTES if supports(usual, minutes)), None)
 
 
 def supports(interval_minutes: float, step_minutes: float) -> bool:

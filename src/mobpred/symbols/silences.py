@@ -13,6 +13,7 @@ from mobpred.symbols.earth import distances_m, unit_vectors
 SILENT_INTERVALS = 1.5
 NEAR_M = 200
 RECENT_STEPS = 50
+BLUR_STEPS = 20, 1000  # the fewest that tell a logger's shortest step, and the most that it needs
 MAX_INFERRED_FIXES = 20_000_000  # 190 years of them
 
 
@@ -42,29 +43,38 @@ def _ends_nearby(person: Person, silences: np.ndarray, steps: np.ndarray) -> np.
     """Both give the fix before each wait: those that are silences, and the ordinary ones.
 
     A logger that is seen mostly on the move wakes only after the person has left, so for it, near
-    is as far as they have lately gone between two fixes.
+    is two of the steps that they have lately made: one before the stay and one after.
     """
     if not person.has_positions:
         return np.asarray(person.location)[silences] == np.asarray(person.location)[silences + 1]
 
-    def moved_m(rows: np.ndarray) -> np.ndarray:
-        return distances_m(
-            *(unit_vectors(person.lat[at], person.lon[at]) for at in (rows, rows + 1))
-        )
-
-    jumps_m = moved_m(silences)
+    jumps_m = _moved_m(person, silences)
     is_near = jumps_m <= NEAR_M
     counts = np.searchsorted(steps, silences)
     if len(far := np.flatnonzero(~is_near & (counts > 0))):
         # Early on there are too few steps, and those that there are stand in for the rest.
         recent = steps[counts[far, None] - 1 - np.arange(RECENT_STEPS) % counts[far, None]]
         median_m, long_m = np.quantile(
-            moved_m(recent.ravel()).reshape(recent.shape), [0.5, 0.9], axis=1
+            _moved_m(person, recent.ravel()).reshape(recent.shape), [0.5, 0.9], axis=1
         )
-        is_near[far] = (median_m > NEAR_M / 4) & (jumps_m[far] <= SILENT_INTERVALS * long_m)
+        is_near[far] = (median_m > NEAR_M / 4) & (jumps_m[far] <= 2 * long_m)
     return is_near
 
 
 def is_one_step(time_us: np.ndarray, minutes: int) -> np.ndarray:
     """Whether each item but the first comes about `minutes` after the one before."""
     return np.abs(np.diff(time_us) / (minutes * MINUTE_US) - 1) <= 0.5
+
+
+def blur_m(person: Person, at_us: np.ndarray) -> np.ndarray:
+    """How far apart two stops at one spot may seem, by the shortest steps before those times.
+
+    A logger that waits for a move of some distance may last see a person that far from their stop.
+    """
+    steps_m = _moved_m(person, np.arange(min(len(person.time_us) - 1, BLUR_STEPS[1])))
+    shortest_m = np.append(np.zeros(BLUR_STEPS[0]), np.minimum.accumulate(steps_m)[BLUR_STEPS[0] :])
+    return 2 * shortest_m[np.searchsorted(person.time_us, at_us).clip(1, len(shortest_m)) - 1]
+
+
+def _moved_m(person: Person, rows: np.ndarray) -> np.ndarray:
+    return distances_m(*(unit_vectors(person.lat[at], person.lon[at]) for at in (rows, rows + 1)))
