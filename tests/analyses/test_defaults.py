@@ -61,9 +61,9 @@ def test_stays_are_stops(preset):
 
 
 def moved(fixes, offset):
-    """Whether each fix is over 150 m from the one before, or from the one after."""
+    """Whether each fix is over 100 m from the one before, or from the one after."""
     steps = fixes.groupby("user")[["lat", "lon"]].diff(offset)
-    return ~(np.hypot(steps["lat"], steps["lon"]) <= 150 * METRE)
+    return ~(np.hypot(steps["lat"], steps["lon"]) <= 100 * METRE)
 
 
 @pytest.mark.parametrize("wakes", ["as it leaves", "once it has left"])

@@ -11,7 +11,6 @@ from mobpred.evaluation.hindsight import agreement_gain
 from mobpred.evaluation.task import Task
 from mobpred.predictors.protocol import History
 from mobpred.symbols.codes import earlier_run, encode, lagged
-from mobpred.synthetic.sources import draw
 
 
 def test_leaving_one_out_equals_really_leaving_it_out():
@@ -111,7 +110,7 @@ def test_an_exact_cycle_is_found(period, has_times):
 
 
 def test_agreement_equals_counting_pairs():
-    task = Task(History(encode(draw("routes", 300, 0).sequence)))
+    task = Task(History(encode(np.tile(np.random.default_rng(0).integers(60, size=150), 2))))
     here, following, hits, found = task.codes[:-1], task.codes[1:], task.hits("best"), []
     for other in (here, lagged(here), earlier_run(here, 1)):
         gains = np.zeros(299)

@@ -88,13 +88,15 @@ def test_other_files_and_the_input_are_left_alone(tmp_path):
 
 
 def test_inspect_says_what_was_assumed_and_what_would_help():
-    shown = mobpred("inspect", INPUTS / "same" / "longitude_first_empty_fixes.tsv").stdout
+    shown = mobpred(
+        "inspect", INPUTS / "same" / "longitude_first_empty_fixes.tsv", "--set", "preset=papers"
+    ).stdout
     for expected in (
         "no offset are in UTC",
         "position (120 rows)",
         "Åsa",
         "America/Toronto",
-        "--set min_days=1",
+        "--set bin_minutes=auto min_coverage=0 min_days=0 silences=infer",
     ):
         assert expected in shown
 

@@ -78,9 +78,12 @@ def test_best_learns_what_markov_cannot():
 
 
 def test_best_uses_the_clock():
-    days = pd.date_range("2024-01-01", periods=140, tz="UTC")
+    days = pd.date_range("2024-01-01", periods=200, tz="UTC")
+    days = days[
+        np.sort(np.random.default_rng(0).choice(200, 140, replace=False))
+    ]  # no period in steps
     times = days.repeat(2) + pd.to_timedelta([9, 18] * 140, "h")
-    weekly = np.array([1, 1, 2, 1, 1, 1, 3])[np.roll(days.day_of_week, -1)]
+    weekly = np.array([1, 1, 2, 1, 1, 1, 3])[days.day_of_week]
     places = np.column_stack([np.roll(weekly, 1), np.zeros(140, int)]).ravel()
     assert (
         mobpred.online_accuracy(places, "best", times)

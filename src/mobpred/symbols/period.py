@@ -164,7 +164,11 @@ class Period:
             places = encode(self.stops.location)
         elif self.settings.places == "so_far":
             is_blurred = self._infers and not self._rows_are_visits
-            least_m = blur_m(self.person, self.stops.time_us) if is_blurred else 0
+            least_m = (
+                blur_m(self.person, self.stops, cast(int, self.logging_minutes))
+                if is_blurred
+                else 0
+            )
             places = places_so_far(self.stop_points, np.maximum(radius_m, least_m))
         else:
             places = cluster_places(self.stop_points, radius_m, self.settings.place_min_stops)

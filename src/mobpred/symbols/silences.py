@@ -14,6 +14,7 @@ SILENT_INTERVALS = 1.5
 NEAR_M = 200
 RECENT_STEPS = 50
 BLUR_STEPS = 20, 1000  # the fewest that tell a logger's shortest step, and the most that it needs
+BLUR_MARGIN = 1.25  # for the noise of the fixes
 MAX_INFERRED_FIXES = 20_000_000  # 190 years of them
 
 
@@ -66,14 +67,23 @@ def is_one_step(time_us: np.ndarray, minutes: int) -> np.ndarray:
     return np.abs(np.diff(time_us) / (minutes * MINUTE_US) - 1) <= 0.5
 
 
-def blur_m(person: Person, at_us: np.ndarray) -> np.ndarray:
-    """How far apart two stops at one spot may seem, by the shortest steps before those times.
+def blur_m(person: Person, stops: Person, minutes: int) -> np.ndarray:
+    """How far each stop may lie from others at the same spot, because it was inferred.
 
     A logger that waits for a move of some distance may last see a person that far from their stop.
+    Its shortest step so far shows that distance, and so do the two ends of the stop's own silence.
     """
-    steps_m = _moved_m(person, np.arange(min(len(person.time_us) - 1, BLUR_STEPS[1])))
-    shortest_m = np.append(np.zeros(BLUR_STEPS[0]), np.minimum.accumulate(steps_m)[BLUR_STEPS[0] :])
-    return 2 * shortest_m[np.searchsorted(person.time_us, at_us).clip(1, len(shortest_m)) - 1]
+    fewest, most = BLUR_STEPS
+    steps_m = _moved_m(person, np.arange(min(len(person.time_us) - 1, most)))
+    shortest_m = np.append(np.zeros(fewest), np.minimum.accumulate(steps_m)[fewest:])
+    middle_us = (stops.time_us + np.asarray(stops.end_us)) // 2
+    rows = np.searchsorted(person.time_us, middle_us, "right") - 1
+    is_silent = (
+        person.time_us[rows + 1] - person.time_us[rows] > SILENT_INTERVALS * minutes * MINUTE_US
+    )
+    jumps_m = _moved_m(person, rows)
+    own_m = np.where(is_silent & (jumps_m <= NEAR_M), jumps_m, 0)
+    return np.maximum(2 * shortest_m[(rows - 1).clip(0, len(shortest_m) - 1)], BLUR_MARGIN * own_m)
 
 
 def _moved_m(person: Person, rows: np.ndarray) -> np.ndarray:
