@@ -41,9 +41,11 @@ use rule build_study as build_heatmaps with:
 # Only now are earlier results replaced, so a run that fails before this loses nothing.
 for target, files in {
     "study": [
+        RESULTS
+        / "tables"
+        / "study.json",  # Snakemake removes it first, so the folder is unfinished
         RESULTS / "report.html",
         *(RESULTS / "tables" / f"{name}.csv" for name in plan.tables),
-        RESULTS / "tables" / "study.json",
     ],
     "heatmaps": figure_files(*HEATMAP_TOPICS),
     "calibration": [RESULTS / "tables" / "calibration.csv", *figure_files("calibration")],
