@@ -131,3 +131,28 @@ def test_places_so_far_equal_a_brute_force():
         apart = np.linalg.norm(metres[:at] - point, axis=1)
         expected.append(expected[apart.argmin()] if (apart <= 50).any() else len(set(expected)))
     assert places_so_far(unit_vectors(*(metres * METRE).T), 50).tolist() == expected
+
+
+def test_a_logger_that_slows_down_is_scored_at_its_slower_step():
+    fixes, _ = mobpred.demo_cohort(people=1, days=21)
+    is_kept = (fixes["time"] < fixes["time"][0] + pd.Timedelta(days=7)) | (
+        fixes["time"].dt.minute < 5
+    )
+    assert mobpred.analyse(fixes[is_kept], analyses="baselines")["people"]["step_minutes"][0] == 60
+
+
+def test_a_stop_that_was_last_seen_on_the_way_joins_its_place():
+    rng, legs, start = np.random.default_rng(0), [], pd.Timestamp("2024-03-04")
+    for trip in range(40):  # between two places, with a fix each minute, and none at either end
+        along_m = np.arange(rng.uniform(0, 400), 5000, 400)
+        lat = 50 + METRE * (along_m if trip % 2 else 5000 - along_m)
+        legs.append(trace(lat, minutes=1, start=start + pd.Timedelta(hours=12 * trip)))
+    assert mobpred.place_sequences(pd.concat(legs))["place"].tolist() == [0, 1] * 19 + [0]
+
+
+def test_fixes_and_visits_get_a_headline_each():
+    both = pd.concat(
+        [wanderer("a", 0), check_ins(1).drop(columns="venue_id").astype({"user": str})]
+    )
+    first, second, *_ = mobpred.analyse(both, **QUICK).findings()
+    assert "every 15 minutes" in first and "as recorded" in second

@@ -96,7 +96,7 @@ def test_inspect_says_what_was_assumed_and_what_would_help():
         "position (120 rows)",
         "Åsa",
         "America/Toronto",
-        "--set bin_minutes=auto min_coverage=0 min_days=0 silences=infer",
+        "--set bin_minutes=auto min_coverage=0 min_days=0 silences=infer noise_m=50",
     ):
         assert expected in shown
 

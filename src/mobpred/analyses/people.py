@@ -15,7 +15,7 @@ from mobpred.symbols.period import PeriodSettings
 from mobpred.symbols.sampling import supports
 
 # To admit someone, these go back to their defaults. The papers' rules are no use with less data.
-FILTERS = ("bin_minutes", "min_coverage", "min_days", "silences")
+FILTERS = ("bin_minutes", "min_coverage", "min_days", "silences", "noise_m")
 TABLES = {
     "people": per_person(
         fixes=LARGE_COUNT,

@@ -123,7 +123,7 @@ def _draw_map(axes: Axes, cells: pd.DataFrame, shown: Map, with_intervals: bool)
 
 
 def no_bounds(_: Tables) -> str:
-    return "nobody has bounds: the data is too short, or sparser than every time step"
+    return "nobody has both bounds: bounds.csv says why"
 
 
 TOPICS = {

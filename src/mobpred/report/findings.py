@@ -1,18 +1,28 @@
 """The answer, in plain sentences made from the results."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import pandas as pd
 
 from mobpred.summaries.tables import Tables, resolution_text
 
 MAX_NAMED_FILES = 5
+MUCH_INFERRED = 0.5
 
 
 def findings(results: Tables) -> list[str]:
     """Paragraphs, the most important first."""
-    parts = (_estimate, _prediction, _exploration, _bounds, _scorecard, _left_out)
+    estimates = (partial(_estimate, has_step=has_step) for has_step in (True, False))
+    parts: tuple[Callable[[Tables], Iterator[str]], ...] = (
+        *estimates,
+        _prediction,
+        _exploration,
+        _bounds,
+        _scorecard,
+        _left_out,
+    )
     return [text for part in parts if (text := " ".join(part(results)))]
 
 
@@ -20,10 +30,14 @@ def people_text(count: int) -> str:
     return f"{count:,} {'person' if count == 1 else 'people'}"
 
 
-def _estimate(results: Tables) -> Iterator[str]:
+def _estimate(results: Tables, has_step: bool) -> Iterator[str]:
+    """People with a time step and people with visits answer different questions, and stand apart."""
     if not results.has("estimates"):
         return
-    rows = results["estimates"]
+    is_own = results["estimates"]["minutes"].notna() == has_step
+    if not is_own.any():
+        return
+    rows = results["estimates"][is_own]
     mean = rows[["estimate", "low", "high", "achieved", "first_visits"]].mean()
     yield (
         f"The best possible predictor would name the next location about {mean['estimate']:.0%} "
@@ -31,25 +45,26 @@ def _estimate(results: Tables) -> Iterator[str]:
         f"{mean['achieved']:.0%}."
     )
     yield f"({resolution_text(rows)}; mean of {people_text(len(rows))}.)"
-    yield f"Always guessing “no move” gets {results['habits']['stationarity'].mean():.0%}."
+    if not has_step:
+        yield "Here every row counts, even if it repeats the location before it."
+    yield f"Always guessing “no move” gets {results['habits']['stationarity'][is_own].mean():.0%}."
     if pd.isna(mean["first_visits"]):
         yield "Version 0.1 made this estimate, and could be far off. Run the study again to renew it."
         return
     yield (
         f"{mean['first_visits']:.0%} of steps are first visits, which no model of a person's own past "
-        "can name."
-    )
-    yield (
-        "The first figure is an estimate, not a bound, for a predictor that knows the history and the "
-        "current time."
+        "can name. The first figure is an estimate, not a bound, for a predictor that knows the "
+        "history and the current time."
     )
 
 
 def _prediction(results: Tables) -> Iterator[str]:
     if not results.has("accuracy"):
         return
+    steps = sorted(set(results.steps_minutes()))
+    later = f"{steps[0]} minutes later" if len(steps) == 1 else "one time step later"
     questions = {
-        "next_cell": f"Where someone is {results.usual_step_minutes():.0f} minutes later",
+        "next_cell": f"Where someone is {later}",
         "next_place": "Which place they go to next",
     }
     for task, question in questions.items():
@@ -60,8 +75,15 @@ def _prediction(results: Tables) -> Iterator[str]:
                 f"{question} is predicted {means['markov']:.1%} of the time by a Markov chain{better} "
                 f"({people_text(len(scores))})."
             )
-    if others := (results.steps_minutes() != results.usual_step_minutes()).sum():
-        yield f"For {people_text(others)}, the data called for another time step (see people.csv)."
+    if len(steps) > 1:
+        yield f"The step follows each person's data, and is from {steps[0]} to {steps[-1]} minutes."
+    if results.has("task_estimates"):
+        rows = results["task_estimates"].query("task == 'next_place'")
+        if len(rows):
+            yield (
+                f"For the next place, the best possible is about {rows['estimate'].mean():.0%} (likely "
+                f"{rows['low'].mean():.0%} to {rows['high'].mean():.0%}; {people_text(len(rows))})."
+            )
     if (inferred := results["people"]["inferred"].mean()) > 0:
         yield (
             f"On average, {inferred:.1%} of a person's time steps were inferred from a silence that "
@@ -70,9 +92,11 @@ def _prediction(results: Tables) -> Iterator[str]:
 
 
 def _exploration(results: Tables) -> Iterator[str]:
-    if not results.has("places") or results["places"]["exploration_rate"].isna().all():
+    if not results.has("places"):
         return
-    places = results["places"]
+    places = results["places"][results["places"]["stops"] >= results.settings.min_items]
+    if places.empty:
+        return
     yield (
         f"{places['exploration_rate'].mean():.0%} of stops are at a new place, which no model of past "
         f"places can name, and {places['visited_once'].mean():.0%} of places are visited only once."
@@ -88,7 +112,7 @@ def _bounds(results: Tables) -> Iterator[str]:
     cells = results["heatmaps"].query("sampling == @sampling and users > 0")
     is_solved = (bounds["sampling"] == sampling) & (bounds["status"] == "ok")
     if cells.empty:
-        yield "Nobody has Fano bounds: the data is too short, or sparser than every time step."
+        yield "Nobody has both Fano bounds. The column `status` in bounds.csv says why."
         return
     yield (
         f"Across cell sizes and time steps ({sampling} sampling, smith estimator), the original Fano "
@@ -99,6 +123,8 @@ def _bounds(results: Tables) -> Iterator[str]:
         f"beats a bound in {(is_solved & bounds['contradicted']).sum():,}, and the entropy estimate has "
         f"not converged in {(is_solved & ~bounds['converged']).sum():,}."
     )
+    if results["people"]["inferred"].mean() > MUCH_INFERRED:
+        yield "These bounds leave out the silences, and so most stays. They can be far too low."
     if results.has("achieved"):
         achieved = results["achieved"].query("sampling == @sampling and status == 'ok'")
         yield f"With the best model too, a bound is beaten in {achieved['contradicted'].sum():,}."

@@ -10,7 +10,7 @@ from mobpred.symbols.codes import MAX_SYMBOLS, changes, encode
 JITTER = 1.1  # a logger set to 15 minutes may really take a little longer
 BURST_US = 5 * MINUTE_US
 ROUND_MINUTES = (5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1440)
-SHORT_MINUTES = 30
+SHORT_MINUTES, MAX_SLOW_MINUTES = 30, 130
 ALIKE, MOSTLY, MANY = 0.15, 0.6, 0.3
 
 
@@ -68,7 +68,14 @@ def logging_minutes(time_us: np.ndarray, may_be_check_ins: bool = False) -> int 
     def share_like(minutes: float) -> float:
         return float(np.mean(np.abs(waits / minutes - 1) <= ALIKE))
 
-    if share_like(median) >= MOSTLY:
+    # If the rate changed, the slower one may have few of the waits, and yet most of the time.
+    slow = waits[np.searchsorted(np.cumsum(waits), waits.sum() / 2)]
+    if (
+        slow <= MAX_SLOW_MINUTES
+        and waits[np.abs(waits / slow - 1) <= ALIKE].sum() >= waits.sum() / 2
+    ):
+        usual = slow
+    elif share_like(median) >= MOSTLY:
         usual = median
     elif may_be_check_ins:
         return None

@@ -14,6 +14,7 @@ SILENT_INTERVALS = 1.5
 NEAR_M = 200
 RECENT_STEPS = 50
 BLUR_STEPS = 20, 1000  # the fewest that tell a logger's shortest step, and the most that it needs
+MAX_BLUR_M = 600  # a longer last step would merge whole neighbourhoods
 BLUR_MARGIN = 1.25  # for the noise of the fixes
 MAX_INFERRED_FIXES = 20_000_000  # 190 years of them
 
@@ -70,19 +71,19 @@ def is_one_step(time_us: np.ndarray, minutes: int) -> np.ndarray:
 def blur_m(person: Person, stops: Person, minutes: int) -> np.ndarray:
     """How far each stop may lie from others at the same spot, because it was inferred.
 
-    A logger that waits for a move of some distance may last see a person that far from their stop.
-    Its shortest step so far shows that distance, and so do the two ends of the stop's own silence.
+    A logger that sleeps during stays may last see a person one step short of their stop. That step
+    is about as long as the one before it, and at least as long as the logger's shortest. The two
+    ends of the silence show it too.
     """
     fewest, most = BLUR_STEPS
     steps_m = _moved_m(person, np.arange(min(len(person.time_us) - 1, most)))
     shortest_m = np.append(np.zeros(fewest), np.minimum.accumulate(steps_m)[fewest:])
     middle_us = (stops.time_us + np.asarray(stops.end_us)) // 2
     rows = np.searchsorted(person.time_us, middle_us, "right") - 1
-    is_silent = (
-        person.time_us[rows + 1] - person.time_us[rows] > SILENT_INTERVALS * minutes * MINUTE_US
-    )
-    jumps_m = _moved_m(person, rows)
-    own_m = np.where(is_silent & (jumps_m <= NEAR_M), jumps_m, 0)
+    silent_us = SILENT_INTERVALS * minutes * MINUTE_US
+    is_silent, was_silent = (np.diff(person.time_us)[at] > silent_us for at in (rows, rows - 1))
+    jumps_m, last_m = _moved_m(person, rows), _moved_m(person, rows - 1) * (rows > 0) * ~was_silent
+    own_m = is_silent * np.maximum(jumps_m * (jumps_m <= NEAR_M), np.minimum(last_m, MAX_BLUR_M))
     return np.maximum(2 * shortest_m[(rows - 1).clip(0, len(shortest_m) - 1)], BLUR_MARGIN * own_m)
 
 
