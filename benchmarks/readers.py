@@ -16,7 +16,7 @@ RECORD = (
 
 def race(work: str, path: object, peer_name: str, peer: str, repeats: int = 3) -> None:
     ours = timed(OURS, "from mobpred import read", f"read({str(path)!r})", repeats)
-    imports = "import json, gpxpy, pandas as pd"
+    imports = "import json, gpxpy, ijson, pandas as pd"
     compare(work, ours, peer_name, timed(PEERS, f"{imports}; path = {str(path)!r}", peer, repeats))
 
 
@@ -74,6 +74,8 @@ with (SCRATCH / "Records.json").open("w") as stream:
             break
     stream.write("]}")
 race("Records.json, 1 GB", SCRATCH / "Records.json", "json.load alone", "json.load(open(path))", 1)
+streamed = "for _ in ijson.items(open(path, 'rb'), 'locations.item', use_float=True): pass"
+race("The same", SCRATCH / "Records.json", "ijson alone", streamed, 1)
 
 data = geolife()
 ours = timed(OURS, "from mobpred import read", f"read({str(data)!r}, users={SMITH_PEOPLE})")

@@ -88,7 +88,7 @@ def _segments(export: Export | list[Segment], notes: Notes) -> list[Segment]:
 def _documents(text: Text) -> Iterator[Export | list[Segment]]:
     """Records.json as many short documents, so that memory stays small. Any other file whole.
 
-    ijson could stream it, but takes as long as `json.load`, which the goal is to beat twice over.
+    ijson could stream it, but takes 2.5 times as long in benchmarks/readers.py.
     """
     pending, next_try = bytearray(), 0
     for block in text.blocks():
