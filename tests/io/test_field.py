@@ -179,6 +179,16 @@ def test_accuracies_as_spreadsheets_write_them(read, written):
     assert read(trace([1.0, 2]).assign(accuracy=written))["lat"].tolist() == [1]
 
 
+def test_beside_decimal_commas_a_point_marks_thousands(read):
+    rows = "time;lat;lon;accuracy\n2023-05-15 08:00;46,2;7,3;8\n2023-05-15 08:15;46,3;7,3;4.800\n"
+    assert read(rows)["lat"].tolist() == [46.2]
+    assert read(rows.replace(",", "."))["lat"].tolist() == [46.2, 46.3]
+
+
+def test_points_with_no_break_spaces(read):
+    assert read("time,geom\n2023-05-15 08:00,POINT\xa0(7.3\xa046.2)\n")["lat"].tolist() == [46.2]
+
+
 def test_google_s_accuracy_counts_too(read):
     content = records(phone=trace([1.0, 2, 3]).assign(accuracy=[5, 2000, 30]))
     assert read(content, "Records.json")["lat"].tolist() == [1, 3]

@@ -40,17 +40,19 @@ def direct_estimates(results: Tables) -> Figure:
 
 def habits(results: Tables) -> Figure:
     rows = results["habits"]
-    figure, (*shares, entropy) = panels(4, width=2.6)
+    has_steps = rows["entropy_song_corrected"].notna().any()  # visits have no gaps to correct for
+    figure, axes = panels(4 if has_steps else 3, width=2.6)
     for panel, column, label in [
-        (shares[0], "stationarity", "Steps with no move"),
-        (shares[1], "regularity", "Samples at a known location"),
-        (shares[2], "weekly_regularity", "Samples at the hour's usual location"),
+        (axes[0], "stationarity", "Steps with no move"),
+        (axes[1], "regularity", "Samples at a known location"),
+        (axes[2], "weekly_regularity", "Samples at the hour's usual location"),
     ]:
         histogram(panel, rows[column], column.replace("_", " ").capitalize(), label)
-    dots = thinned(rows)
-    entropy.scatter(dots["entropy_song"], dots["entropy_song_corrected"], s=10, color=BLUE)
-    entropy.axline((0, 0), slope=1, color=GREY, linestyle="--", linewidth=1)
-    entropy.set(title="Entropy, song (bits)", xlabel="As observed", ylabel="Corrected for gaps")
+    if has_steps:
+        dots, entropy = thinned(rows), axes[3]
+        entropy.scatter(dots["entropy_song"], dots["entropy_song_corrected"], s=10, color=BLUE)
+        entropy.axline((0, 0), slope=1, color=GREY, linestyle="--", linewidth=1)
+        entropy.set(title="Entropy, song (bits)", xlabel="As observed", ylabel="Corrected for gaps")
     figure.supxlabel(resolution_text(rows), size=7.5, color=GREY)
     return figure
 

@@ -127,7 +127,7 @@ class _Reader:
         found = {"is_flagged": np.any(marks, axis=0)} if marks else {}
         if "accuracy" in raw:
             name = self.table.names[self.roles["accuracy"]]
-            found["accuracy"] = parse_accuracy_m(raw["accuracy"], name)
+            found["accuracy"] = parse_accuracy_m(raw["accuracy"], name, _has_decimal_commas(raw))
         return found
 
 
@@ -143,6 +143,12 @@ def _without_blank_rows(block: pa.Table) -> pa.Table:
         if not is_blank.any():
             return block
     return block.filter(~is_blank)
+
+
+def _has_decimal_commas(raw: Raw) -> bool:
+    """The latitudes show it, as they have no thousands."""
+    is_typed = "lat" in raw and is_text(raw["lat"])
+    return is_typed and bool(pc.any(pc.match_substring(raw["lat"], ",")).as_py())
 
 
 def _is_bare_clock(time: Column) -> bool:

@@ -8,14 +8,16 @@ import pyarrow.compute as pc
 from mobpred.io.values.arrays import NUMERAL, Column, only_matching
 
 
-def parse_numbers(column: Column) -> Column:
+def parse_numbers(column: Column, has_decimal_commas: bool = False) -> Column:
     """Floats, and null for what is not a number. The whole column tells what a comma means."""
-    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return column.cast(pa.float64(), safe=False)
+    if not has_decimal_commas:  # with them, 4.800 is not 4.8
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return column.cast(pa.float64(), safe=False)
     text = pc.replace_substring_regex(column.cast(pa.string()), r"[\s\p{Zs}'’]", "")
     grouped = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
     has_comma = pc.match_substring(text, ",")
-    is_grouping = pc.all(pc.equal(has_comma, pc.match_substring_regex(text, grouped))).as_py()
+    is_grouped = pc.equal(has_comma, pc.match_substring_regex(text, grouped))
+    is_grouping = not has_decimal_commas and pc.all(is_grouped).as_py()
     # Where every number has a comma and three more digits, those are decimals.
     if is_grouping and pc.any(pc.match_substring_regex(text, r"^[^,]*\d[^,]*$|\.")).as_py():
         text = pc.replace_substring(text, ",", "")

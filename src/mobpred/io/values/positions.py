@@ -79,7 +79,8 @@ def parse_points(column: Column) -> tuple[np.ndarray, np.ndarray]:
         is_other = pc.match_substring_regex(column, "(?i)MULTIPOINT|LINESTRING|POLYGON")
         _require_mostly_points(as_numpy(is_other.fill_null(False)))
         column = pc.extract_regex(
-            column, rf"(?i)\bPOINT\s*Z?M?\s*\(\s*(?P<x>{NUMERAL})\s+(?P<y>{NUMERAL})"
+            pc.replace_substring(column, "\N{NO-BREAK SPACE}", " "),
+            rf"(?i)\bPOINT\s*Z?M?\s*\(\s*(?P<x>{NUMERAL})\s+(?P<y>{NUMERAL})",
         )
     if pa.types.is_struct(column.type):
         return parse_degrees(pc.struct_field(column, "y")), parse_degrees(

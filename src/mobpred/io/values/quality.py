@@ -14,12 +14,13 @@ UNIT_M = {"km": 1000, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "feet": 0.3048}
 YES, NO = r"true|t|yes|y|1|1\.0|wahr|vrai", r"false|f|no|n|0|0\.0|falsch|faux|v|invalid|no ?fix"
 
 
-def parse_accuracy_m(column: Column, name: str) -> np.ndarray:
+def parse_accuracy_m(column: Column, name: str, has_decimal_commas: bool) -> np.ndarray:
     """In metres, unless the column's name gives another unit in brackets. NaN where unknown."""
     unit = re.search(r"[(\[]\s*(\w+)", name.lower())
     if is_text(column) and pc.any(pc.ends_with(column, "m")).as_py():
         column = pc.utf8_rtrim(column, "m")
-    return as_numpy(parse_numbers(column)) * UNIT_M.get(unit[1] if unit else "m", 1)
+    numbers = parse_numbers(column, has_decimal_commas and is_text(column))
+    return as_numpy(numbers) * UNIT_M.get(unit[1] if unit else "m", 1)
 
 
 def says(column: Column, answer: str) -> np.ndarray:
