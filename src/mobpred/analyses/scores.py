@@ -24,29 +24,21 @@ def score_rows(
 ) -> Rows:
     """The scores of each of the analysis's predictors whose features are all there."""
     for predictor in predictors_of(analysis, name) if task.predictions else []:
-        if task.history.features.keys() >= set(predictor.features):
-            yield from _accuracy_rows(
-                task.hits(predictor.name), name, predictor.name, cell_m, minutes, with_curve
-            )
+        if not task.history.features.keys() >= set(predictor.features):
+            continue
+        named = {"task": name, "model": predictor.name}
+        score = {"predictions": task.predictions, "accuracy": task.accuracy(predictor.name)}
+        yield "accuracy", named | {"cell_m": cell_m, "minutes": minutes} | score
+        if with_curve and predictor.name in CURVE_MODELS:
+            yield from _learning_rows(task.hits(predictor.name), named)
 
 
-def _accuracy_rows(
-    hits: np.ndarray,
-    task: str,
-    model: str,
-    cell_m: int | None,
-    minutes: int,
-    with_curve: bool,
-) -> Rows:
-    """The accuracy and, for the main models, how it grew."""
-    named = {"task": task, "model": model}
-    score = {"predictions": len(hits), "accuracy": np.count_nonzero(hits) / len(hits)}
-    yield "accuracy", named | {"cell_m": cell_m, "minutes": minutes} | score
-    if with_curve and model in CURVE_MODELS:
-        for count in CURVE_PREDICTIONS:
-            if count <= len(hits):
-                accuracy = np.count_nonzero(hits[:count]) / count
-                yield "learning", named | {"predictions": count, "accuracy": accuracy}
+def _learning_rows(hits: np.ndarray, named: dict[str, str]) -> Rows:
+    """How the accuracy grew."""
+    for count in CURVE_PREDICTIONS:
+        if count <= len(hits):
+            accuracy = np.count_nonzero(hits[:count]) / count
+            yield "learning", named | {"predictions": count, "accuracy": accuracy}
 
 
 def exploration_rows(guessed: np.ndarray, explored: np.ndarray, model: str) -> Rows:

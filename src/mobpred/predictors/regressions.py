@@ -23,8 +23,9 @@ MODELS = {
 def _rank(names: tuple[str, ...], history: History, top: int) -> Ranking:
     """The first guess has nothing to learn from, and repeats the first stop."""
     following = history.codes[1:]
-    classes, chances = rank_classes(design_matrix(history, names)[:-1], encode(following), top)
-    places = np.append(following[first_visits(encode(following))], -1)[classes]
+    targets = encode(following)
+    classes, chances = rank_classes(design_matrix(history, names)[:-1], targets, top)
+    places = np.append(following[first_visits(targets)], -1)[classes]
     first = only(history.codes[:1], top)
     return Ranking(np.vstack([first.places, places]), np.vstack([first.chances, chances]))
 
