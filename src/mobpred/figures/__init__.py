@@ -6,7 +6,15 @@ from mobpred.figures.protocol import Topic
 ALL_TOPICS: dict[str, Topic] = {
     name: topic
     for module in modules(
-        __name__, "estimates", "heatmaps", "bounds", "prediction", "places", "models", "calibration"
+        __name__,
+        "answer",
+        "estimates",
+        "heatmaps",
+        "bounds",
+        "prediction",
+        "places",
+        "models",
+        "calibration",
     ).values()
     for name, topic in module.TOPICS.items()
 }

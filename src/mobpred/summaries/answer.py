@@ -1,0 +1,3 @@
+"""The headline answer."""
+
+SUMMARIES: dict = {}
