@@ -1,0 +1,84 @@
+"""The examples in docs/examples.md run, and what the page says of their results is true."""
+
+import re
+import shlex
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+from support import ROOT
+from typer.testing import CliRunner
+
+from mobpred.cli.main import app
+
+PAGE = (ROOT / "docs" / "examples.md").read_text()
+STUDIES = {"fixes.csv": "gps", "checkins.csv": "checkins", "stays.csv": "stays"}
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    """The page's variables, and the folder that it ran in."""
+    names = {"folder": tmp_path_factory.mktemp("examples")}
+    with chdir(names["folder"]):
+        exec("\n".join(blocks("python")), names)
+    return names
+
+
+def ceiling(study, user):
+    return study["task_estimates"].query("task == 'next_place'").set_index("user").loc[user]
+
+
+def assert_quoted(scores, *models):
+    for model in models:
+        assert re.search(rf"`{model}`\s+scores\s+{scores[model]:.2f}", PAGE)
+
+
+def test_the_files_begin_as_shown(made):
+    for name, shown in zip(STUDIES, blocks("csv"), strict=True):
+        assert (made["folder"] / name).read_text().startswith(shown)
+
+
+def test_the_commands_choose_the_same_settings_as_the_python(made, monkeypatch):
+    chosen = []
+    monkeypatch.chdir(made["folder"])
+    monkeypatch.setattr("mobpred.cli.run.run_study", lambda settings, *_: chosen.append(settings))
+    for command, (name, study) in zip(blocks("sh"), STUDIES.items(), strict=True):
+        assert CliRunner().invoke(app, shlex.split(command)[1:]).exit_code == 0
+        settings = chosen.pop()
+        assert Path(settings.data).name == name
+        assert settings.portable() | {"analyses": None, "name": None} == (
+            made[study].settings.portable() | {"analyses": None, "name": None}
+        )
+
+
+def test_gps_fixes(made):
+    cell, place = (made["gps"].scores(task).loc["ann"] for task in ("next_cell", "next_place"))
+    assert_quoted(cell, "markov")
+    assert_quoted(place, "markov", "toploc")
+    assert round(cell["stationary"], 2) == round(cell["markov"], 2)
+    assert made["gps"]["places"]["places"].tolist() == [3]
+    ann = ceiling(made["gps"], "ann")
+    assert ann["low"] < 2 / 2.3 < ann["high"]
+
+
+def test_check_ins(made):
+    study = made["checkins"]
+    bo, cy = ceiling(study, "bo"), ceiling(study, "cy")
+    assert bo["samples"] == 1000
+    assert bo["estimate"] == pytest.approx(0.6, abs=0.03)
+    assert cy["high"] - cy["low"] > 0.5
+    assert set(study["accuracy"]["user"]) == {"bo", "cy"}
+    assert set(study["accuracy"]["task"]) == {"next_place"}
+    assert "visits" in study["people"].set_index("user").loc["di", "reason"]
+
+
+def test_stays(made):
+    scores, eve = made["stays"].scores("next_place").loc["eve"], ceiling(made["stays"], "eve")
+    assert_quoted(scores, "markov")
+    assert scores["markov"] == pytest.approx(12 / 14, abs=0.02)
+    assert 0.9 < scores["best"] < eve["estimate"]
+    assert eve["estimate"] == pytest.approx(1, abs=0.02)
