@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mobpred.api.evaluation import Evaluation, evaluate
+    from mobpred.api.forecasting import forecast
     from mobpred.api.online import online_accuracy
     from mobpred.api.reading import read, read_events
     from mobpred.api.steps import cell_sequences, healpix_sequences, place_sequences, stops
@@ -30,6 +32,8 @@ _NAMES = {
     "evaluation.ceiling": ["BestAccuracy", "best_accuracy"],
     "evaluation.habits": ["regularity", "stationarity", "weekly_regularity"],
     "predictors.logistic": ["online_logistic"],
+    "api.evaluation": ["Evaluation", "evaluate"],
+    "api.forecasting": ["forecast"],
     "api.online": ["online_accuracy"],
     "api.steps": ["cell_sequences", "healpix_sequences", "place_sequences", "stops"],
     "synthetic.cohort": ["demo_cohort"],
@@ -37,6 +41,7 @@ _NAMES = {
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = [
     "BestAccuracy",
+    "Evaluation",
     "MobpredError",
     "Predictability",
     "Study",
@@ -46,7 +51,9 @@ __all__ = [
     "corrected_entropy",
     "demo_cohort",
     "entropy_rate",
+    "evaluate",
     "fano_bound",
+    "forecast",
     "healpix_sequences",
     "load",
     "match_lengths",

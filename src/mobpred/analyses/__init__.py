@@ -6,8 +6,9 @@ from mobpred.core.registry import modules
 ANALYSES: dict[str, Analysis] = {
     name: module.ANALYSIS
     for name, module in modules(
-        __name__, "people", "bounds", "estimates", "baselines", "regression", "best"
+        __name__, "people", "bounds", "estimates", "baselines", "regression", "best", "comparison"
     ).items()
 }
 ALWAYS = "people"
 OPTIONAL = [name for name in ANALYSES if name != ALWAYS]
+USUAL = [name for name in OPTIONAL if not ANALYSES[name].asked_by]

@@ -7,7 +7,7 @@ from mobpred.analyses.prepared import Prepared
 from mobpred.analyses.protocol import Analysis, Rows, per_person
 from mobpred.analyses.scores import EXPLORATION, SCORES, exploration_rows, score_rows
 from mobpred.core.rows import LABEL
-from mobpred.predictors.best import explores
+from mobpred.predictors.sequence import explores
 from mobpred.symbols.codes import first_visits
 from mobpred.symbols.period import PeriodSettings
 

@@ -1,6 +1,6 @@
 """One person, prepared once for all the analyses."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from mobpred.analyses.details import visit_details
 from mobpred.core.person import Person
 from mobpred.core.settings import Section
 from mobpred.evaluation.task import Task
@@ -27,8 +28,11 @@ Made = TypeVar("Made")
 class Prepared:
     """Each method takes the analysis's own settings, and fails if they lack any that it reads."""
 
-    def __init__(self, person: Person, timezone: str | None) -> None:
-        self.person, self._timezone = person, timezone
+    def __init__(
+        self, person: Person, timezone: str | None, fitted: Mapping[str, Any] | None = None
+    ) -> None:
+        """`fitted` holds what analyses have fitted on everyone, by their names."""
+        self.person, self._timezone, self.fitted = person, timezone, fitted or {}
         self._made: dict[Hashable, Any] = {}
 
     @cached_property
@@ -93,7 +97,13 @@ class Prepared:
 
     def next_place(self, settings: Section) -> Task:
         visits = self.period(settings).visits
-        return self._once("next_place", lambda: self._task(visits.place, lambda: visits.arrival_us))
+
+        def make() -> Task:
+            times = self.local(visits.arrival_us)
+            details = replace(visit_details(self.period(settings), self.zone), context={})
+            return Task(History(visits.place, lambda: times, {}, self._fitted_as, details))
+
+        return self._once("next_place", make)
 
     def stop_features(self, settings: Section) -> dict[str, np.ndarray]:
         period = self.period(settings)

@@ -1,6 +1,6 @@
 """What an analysis is."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,11 @@ class Analysis:
     minutes_per_million_fixes: float = 1  # for a cluster's scheduler: several times what it takes
     # Adds the columns that are quicker to work out for many rows at once.
     complete: Callable[[str, pd.DataFrame], pd.DataFrame] = lambda table, rows: rows
+    asked_by: tuple[str, ...] = ()  # if there are any, it runs by default only when one is given
+    # Runs once on everyone, before any `rows`, which finds the result in `Prepared.fitted`.
+    fit: Callable[[Iterable[Prepared], Any], Any] = lambda people, settings: None
+    needs_fit: Callable[[Any], bool] = lambda settings: False
+    outside: Callable[[Any], Any] = lambda settings: None  # digests of other files that it reads
 
 
 def per_person(**types: pa.DataType) -> pa.Schema:

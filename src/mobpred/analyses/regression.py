@@ -21,8 +21,12 @@ class RegressionLimit(Section):
     max_regression_stops: Annotated[int, Field(ge=2)] = 3000
 
 
-class RegressionSettings(PeriodSettings, SeedSettings, RegressionLimit):
+class WindowSettings(Section):
     window_minutes: Minutes = 30
+
+
+class RegressionSettings(PeriodSettings, SeedSettings, RegressionLimit, WindowSettings):
+    pass
 
 
 def rows(prepared: Prepared, settings: RegressionSettings) -> Rows:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from mobpred.analyses import ALWAYS
-from mobpred.analyses.runner import analyse_people
+from mobpred.analyses.runner import analyse_people, fit_on, needing_fit
 from mobpred.api.reading import Source, files_of, read_people
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
@@ -87,7 +87,9 @@ def analyse(data: Source, events: Source | None = None, **settings: Any) -> Stud
 
     chosen, notes = Settings.parse(settings), Notes()
     analyses, study = [ALWAYS, *chosen.analyses], Study(chosen, {})
-    batches = list(analyse_people(analyses, read_people(data, events, chosen, notes), chosen))
+    people = read_people(data, events, chosen, notes)
+    fitted = {name: fit_on(name, people, chosen) for name in needing_fit(analyses, chosen)}
+    batches = list(analyse_people(analyses, people, chosen, fitted=fitted))
     for table, sources in per_person_sources(analyses).items():
         parts = [batch[name, table] for name in sources for batch in batches]
         study.add(table, pa.concat_tables(parts).sort_by("user"))

@@ -2,34 +2,39 @@
 
 Destinations with no clock are fitted on invented people. Destinations with a clock, and exploration,
 are fitted on StudentLife's people with even numbers, and again without each of them, so that nobody
-is scored by weights that have seen them.
+is scored by weights that have seen them. So are the weights for stays. Those for check-ins are fitted
+on the training rows of LLM-Mob's New York split.
 """
 
 import json
 import re
 import sys
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
 from mobpred.analyses.prepared import Prepared
-from mobpred.api.reading import read_people
+from mobpred.api.reading import Source, read_people
 from mobpred.core.notes import Notes
 from mobpred.core.units import DAY_US
+from mobpred.datasets.splits import PUBLIC_SPLITS
+from mobpred.datasets.splits.protocol import PART
 from mobpred.datasets.studentlife import half_of
 from mobpred.io.people import people_in
-from mobpred.predictors.best import exploration_questions
+from mobpred.predictors import visits
 from mobpred.predictors.choice import Choices, fit_shared
 from mobpred.predictors.evidence.moves import destination_choices
-from mobpred.predictors.protocol import History
-from mobpred.predictors.weights import MARKS, WEIGHTS_FILE, Weights, marks_of
+from mobpred.predictors.protocol import Details, History
+from mobpred.predictors.sequence import exploration_questions
+from mobpred.predictors.weights import MARKS, VISIT_WEIGHTS_FILE, WEIGHTS_FILE, Weights, marks_of
 from mobpred.results.settings import Settings
 from mobpred.symbols.period import Period, PeriodSettings
 from mobpred.synthetic.cohort import invented_people
 
 # Strong for invented people: weights fitted closely to them carry over badly to real ones.
-PENALTY = {"destination, no clock": 1000, "destination": 20, "exploration": 10}
+PENALTY = {"destination, no clock": 1000, "destination": 20, "exploration": 10, "visit": 20}
 COHORT = {"people": 60, "days": 60, "seed": 77}  # not the demo's seed
 
 
@@ -42,17 +47,14 @@ def _untimed_weights() -> Weights:
     return {"destination": fit_shared(moves, PENALTY["destination, no clock"])}
 
 
-def train(studentlife: str) -> dict[str, Any]:
-    settings = Settings.parse({"study": "studentlife"})
-    everyone = (
-        Prepared(person, settings.timezone)
-        for person in read_people(studentlife, None, settings, Notes())
+def prepared_people(source: Source, settings: Any) -> dict[str, Prepared]:
+    people = (
+        Prepared(each, settings.timezone) for each in read_people(source, None, settings, Notes())
     )
-    people = {
-        each.person.user: each
-        for each in everyone
-        if half_of(each.person.user) == "even" and each.period(settings).qualifies
-    }
+    return {each.person.user: each for each in people if "next_place" in each.tasks(settings)}
+
+
+def sequence_weights(people: dict[str, Prepared], settings: Any) -> dict[str, Any]:
     histories = {
         user: replace(each.next_place(settings).history, features=each.stop_features(settings))
         for user, each in people.items()
@@ -89,8 +91,71 @@ def _destinations(history: History) -> Choices:
     return destination_choices(history.codes, history.clock, steps, steps + 1)[0]
 
 
+def visit_weights(students: dict[str, History], check_ins: list[History]) -> dict[str, Any]:
+    """Each history counts with its positions and without them, as users' data may lack them."""
+    found: dict[str, Any] = {
+        "stays": {},
+        "check-ins": {},
+        "without": {user: {} for user in students},
+    }
+
+    def fit(asked: list[list[Choices]]) -> list[float]:
+        weights = fit_shared([c for own in asked for c in own], PENALTY["visit"], {"habit": 1})
+        found["names"] = list(weights)
+        return [round(weight, 3) for weight in weights.values()]
+
+    for known in ("order", "arrival", "departure", "next_arrival"):
+        asked = {user: _visits(history, known) for user, history in students.items()}
+        found["stays"][known] = fit(list(asked.values()))
+        for user in students:
+            found["without"][user][known] = fit(
+                [own for other, own in asked.items() if other != user]
+            )
+        if known != "departure":
+            found["check-ins"][known] = fit([_visits(history, known) for history in check_ins])
+    return found
+
+
+def _visits(history: History, known: Any) -> list[Choices]:
+    history = (
+        replace(history, local_times=lambda: None)
+        if known == "order"
+        else replace(history, known=known)
+    )
+    placeless = replace(
+        history, details=replace(cast(Details, history.details), lat=None, lon=None)
+    )
+    steps = np.arange(len(history.codes) - 1)
+    return [
+        choices for each in (history, placeless) for choices, _ in visits.questions(each, steps)
+    ]
+
+
+def _check_ins() -> list[History]:
+    """For half of the people a repeat of a place is a visit, and for the others it is not."""
+    rows = PUBLIC_SPLITS["llm-mob-new-york"].rows()
+    found = []
+    for half, repeats in enumerate(["keep", "merge"]):
+        settings = Settings.parse({"timezone": "UTC", "repeats": repeats})
+        own = rows[(rows[PART] == "train") & (rows["user"] % 2 == half)]
+        found += [
+            each.next_place(settings).history for each in prepared_people(own, settings).values()
+        ]
+    return found
+
+
+def _write(weights: dict[str, Any], path: Path) -> None:
+    text = json.dumps(weights, indent=1)
+    path.write_text(re.sub(r"(?<=\d,)\s+", " ", text) + "\n")  # each set of numbers on one line
+
+
 if __name__ == "__main__":
-    text = json.dumps(train(sys.argv[1]), indent=1)
-    WEIGHTS_FILE.write_text(
-        re.sub(r"(?<=\d,)\s+", " ", text) + "\n"
-    )  # each set of numbers on one line
+    rules = Settings.parse({"study": "studentlife"})
+    even = {
+        user: each
+        for user, each in prepared_people(sys.argv[1], rules).items()
+        if half_of(user) == "even"
+    }
+    _write(sequence_weights(even, rules), WEIGHTS_FILE)
+    stays = {user: each.next_place(rules).history for user, each in even.items()}
+    _write(visit_weights(stays, _check_ins()), VISIT_WEIGHTS_FILE)

@@ -27,5 +27,9 @@ def wall_clock(times: pd.DatetimeIndex, length: int) -> Clock:
         raise MobpredError(
             f"`times` must hold one time for each of the {length} symbols, in order."
         )
-    minutes = times.tz_localize(None).to_numpy().astype("M8[m]").astype(np.int64)
-    return Clock(*(part.astype(np.int32) for part in np.divmod(minutes, 1440)))
+    return Clock(*(part.astype(np.int32) for part in np.divmod(wall_minutes(times), 1440)))
+
+
+def wall_minutes(times: pd.DatetimeIndex) -> np.ndarray:
+    """Since the start of 1970, by the local clock."""
+    return times.tz_localize(None).to_numpy().astype("M8[m]").astype(np.int64)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 EVENT_KINDS = ("call_received", "call_sent", "sms_received", "sms_sent", "bluetooth")
 EVENT_STREAMS = ("calls", "calls", "sms", "sms", "bluetooth")
@@ -40,6 +41,7 @@ class Person:
     end_us: np.ndarray | None = None
     context: dict[str, np.ndarray] = field(default_factory=dict)
     context_labels: dict[str, list[str]] = field(default_factory=dict)
+    location_ids: pa.Array | None = None  # by code. A code beyond them is a position with no id.
 
     @property
     def has_positions(self) -> bool:

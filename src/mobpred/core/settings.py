@@ -98,7 +98,15 @@ class SeedSettings(Section):
     seed: Annotated[int, Field(ge=0)] = 0
 
 
-class ReadSettings(ZoneSettings):
+class ContextSettings(Section):
+    context: Annotated[
+        list[Annotated[str, BeforeValidator(str)]],
+        BeforeValidator(listed),
+        AfterValidator(_without_repeats),
+    ] = []
+
+
+class ReadSettings(ZoneSettings, ContextSettings):
     """How files are read."""
 
     users: Annotated[SomeIds | None, BeforeValidator(lambda v: None if v == "all" else v)] = None
@@ -108,8 +116,3 @@ class ReadSettings(ZoneSettings):
     time_unit: Literal["s", "ms", "us", "ns", "excel"] | None = None
     one_person: bool = False
     max_accuracy_m: Annotated[Metres | None, BeforeValidator(_none_as_null)] = 1000
-    context: Annotated[
-        list[Annotated[str, BeforeValidator(str)]],
-        BeforeValidator(listed),
-        AfterValidator(_without_repeats),
-    ] = []

@@ -15,11 +15,13 @@ from mobpred.io.finding import recognise_files
 from mobpred.io.stream import stream_tables
 
 
+def data_home() -> Path:
+    return Path(os.environ.get("MOBPRED_DATA", "~/.cache/mobpred")).expanduser().absolute()
+
+
 def kept_at(dataset: str) -> Path:
     """The unpacked data if it is there, and else where its archive is or will be."""
-    folder = (
-        Path(os.environ.get("MOBPRED_DATA", "~/.cache/mobpred")).expanduser().absolute() / dataset
-    )
+    folder = data_home() / dataset
     is_unpacked = folder.is_dir() and any(path.is_dir() for path in folder.iterdir())
     return folder if is_unpacked else folder / archive_of(dataset).file_name
 
@@ -29,28 +31,31 @@ def archive_of(dataset: str) -> Archive:
 
 
 def fetch(dataset: str) -> Path:
-    """Download the archive, unless the data is there. A failed download leaves nothing behind."""
+    """Download the archive, unless the data is there."""
     path, archive = kept_at(dataset), archive_of(dataset)
+    advice = "and pass its path: `mobpred run PATH`, or `snakemake --config data=PATH`"
+    download(archive.url, archive.sha256, path, archive.terms, advice)
+    return path
+
+
+def download(url: str, sha256: str | None, path: Path, terms: str, advice: str) -> None:
+    """Unless the file is there. A failed download leaves nothing behind."""
     if path.exists():
-        return path
+        return
     import pooch
 
-    print(archive.terms, file=sys.stderr)
+    print(terms, file=sys.stderr)
     try:
         with whole(path) as partial:
-            download = pooch.HTTPDownloader(progressbar=True, timeout=60)
-            pooch.retrieve(
-                archive.url, archive.sha256, partial.name, path.parent, downloader=download
-            )
-            if not archive.sha256:
+            downloader = pooch.HTTPDownloader(progressbar=True, timeout=60)
+            pooch.retrieve(url, sha256, partial.name, path.parent, downloader=downloader)
+            if not sha256:
                 _read_through(partial, path.name)
-            os.utime(partial, (0, 0))  # tells it from an archive that was put there by hand
+            os.utime(partial, (0, 0))  # tells it from a file that was put there by hand
     except (OSError, ValueError) as error:
         raise MobpredError(
-            f"The download failed: {error}\nTry again, or get the archive by hand from {archive.url} "
-            "and pass its path: `mobpred run PATH`, or `snakemake --config data=PATH`."
+            f"The download failed: {error}\nTry again, or get the file by hand from {url} {advice}."
         ) from None
-    return path
 
 
 def _read_through(path: Path, name: str) -> None:

@@ -154,7 +154,7 @@ def ceiling(task: Task) -> BestAccuracy:
 
 
 def signs_of(task: Task) -> Signs:
-    codes, clock, hits = task.codes, task.history.clock, task.hits("best")
+    codes, clock, hits = task.codes, task.history.told_clock, task.hits("best")
     held_out, in_sample = in_hindsight(codes, clock)
     bits = (
         IN_SAMPLE_ENTROPY_WEIGHT * in_sample.bits + (1 - IN_SAMPLE_ENTROPY_WEIGHT) * held_out.bits

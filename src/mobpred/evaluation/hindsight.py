@@ -70,7 +70,7 @@ def agreement_gain(task: Task) -> float:
     at most the largest. A context that occurs once gains nothing. This is the mean gain over all
     steps, less a standard error, for the best of a few kinds of context.
     """
-    here, clock, hits, gains = task.codes[:-1], task.history.clock, task.hits("best"), [0.0]
+    here, clock, hits, gains = task.codes[:-1], task.history.told_clock, task.hits("best"), [0.0]
     contexts = [here, combine(here, lagged(here)), combine(here, earlier_run(here, 1))]
     if clock:
         contexts += [clock.hour[:-1], (clock.hour + 24 * clock.weekday)[:-1]]

@@ -9,12 +9,17 @@ from mobpred.predictors.protocol import History
 
 
 class Task:
-    def __init__(self, history: History, is_scored: np.ndarray | None = None) -> None:
-        """A step across a gap is part of the history, but is left out of `is_scored`."""
+    def __init__(
+        self, history: History, is_scored: np.ndarray | None = None, **hits: np.ndarray
+    ) -> None:
+        """A step across a gap is part of the history, but is left out of `is_scored`.
+
+        `hits` are those of any models that have been scored already.
+        """
         self.history, self.codes = history, history.codes
         self.scored = slice(None) if is_scored is None else is_scored
         self.predictions = len(self.codes[1:][self.scored])
-        self._hits: dict[str, np.ndarray] = {}
+        self._hits = hits
         self._measures: dict[str, Measures] = {}
 
     def hits(self, model: str) -> np.ndarray:

@@ -99,6 +99,7 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
         for name in fixes.column_names
         if name.startswith(CONTEXT) and fixes[name].type == LABEL
     }
+    ids = fixes["location"].chunk(0).dictionary if "location" in arrays else None
     for user, rows in rows_by_user(fixes):
         own = {name: values[rows] for name, values in arrays.items()}
         time_us = own["time"]
@@ -107,7 +108,7 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
             time_us,
             own.get("lat", np.empty(0)),
             own.get("lon", np.empty(0)),
-            location=_locations(own),
+            location=None if ids is None else _locations(own, len(ids)),
             trajectory=mended_trajectories(time_us, own["trajectory"])
             if "trajectory" in own
             else None,
@@ -117,18 +118,19 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
                 name.removeprefix(CONTEXT): own[name] for name in own if name.startswith(CONTEXT)
             },
             context_labels=labels,
+            location_ids=ids,
         )
 
 
-def _locations(own: dict[str, np.ndarray]) -> np.ndarray | None:
+def _locations(own: dict[str, np.ndarray], id_count: int) -> np.ndarray | None:
     """Among rows with ids, each position that lacks one is a place of its own."""
-    if "location" not in own or own["location"].max() < 0:
+    if own["location"].max() < 0:
         return None
     codes = own["location"]
     if (is_blank := codes < 0).any():
         _, spot = np.unique(own["lat"][is_blank] + 1j * own["lon"][is_blank], return_inverse=True)
         codes = codes.copy()
-        codes[is_blank] = codes.max() + 1 + spot
+        codes[is_blank] = id_count + spot
     return codes
 
 

@@ -71,3 +71,17 @@ def occurrences(const int[::1] codes):
         before[i] = count[codes[i]]
         count[codes[i]] += 1
     return result
+
+
+def latest(const int[::1] codes, int top):
+    """The `top` distinct codes that were seen last, up to and with item i. -1 fills a row up."""
+    result = np.full((codes.shape[0], top), -1, np.intc)
+    cdef int[:, ::1] row = result
+    cdef Py_ssize_t i, k, at
+    for i in range(codes.shape[0]):
+        row[i, 0], at = codes[i], 1
+        for k in range(top if i else 0):
+            if at < top and row[i - 1, k] != codes[i]:
+                row[i, at] = row[i - 1, k]
+                at += 1
+    return result

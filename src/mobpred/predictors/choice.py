@@ -18,6 +18,23 @@ class Choices(NamedTuple):
     offered: np.ndarray
     chosen: np.ndarray
 
+    @classmethod
+    def among(
+        cls, places: np.ndarray, truth: np.ndarray, names: tuple[str, ...], features: np.ndarray
+    ) -> "Choices":
+        """`places` are those on offer, padded with -1, and `truth` those that came next."""
+        offered, is_taken = (places >= 0).sum(axis=1, dtype=np.intc), places == truth[:, None]
+        chosen = np.where(is_taken.any(axis=1), is_taken.argmax(axis=1), offered)
+        return cls(names, features, offered, chosen.astype(np.intc))
+
+    @property
+    def is_taken(self) -> np.ndarray:
+        chosen = self.chosen[:, None]
+        return (np.arange(self.features.shape[1]) == chosen) & (chosen < self.offered[:, None])
+
+    def taken(self, rows: np.ndarray) -> "Choices":
+        return Choices(self.names, self.features[rows], self.offered[rows], self.chosen[rows])
+
 
 class Learner:
     """A conditional logit. It starts from shared weights, and adapts them after each choice."""
@@ -39,26 +56,51 @@ class Learner:
         return _choice.chances(*choices[1:], self.weights, self.spread, self.gradient, self.drift)
 
 
-def fit_shared(questions: list[Choices], penalty: float) -> dict[str, float]:
-    """The weights at the penalised maximum likelihood of all the choices, by Newton's method."""
+def probabilities(scores: np.ndarray, offered: np.ndarray) -> np.ndarray:
+    """Each option's, from its log odds against "none of these"."""
+    odds = np.exp(np.minimum(scores, 50)) * (np.arange(scores.shape[1]) < offered[:, None])
+    return odds / (1 + odds.sum(axis=1, keepdims=True))
+
+
+def log_losses(chances: np.ndarray, choices: Choices) -> np.ndarray:
+    is_taken = choices.is_taken
+    own = np.where(is_taken.any(axis=1), (chances * is_taken).sum(axis=1), 1 - chances.sum(axis=1))
+    return -np.log(own.clip(1e-30))
+
+
+def fit_shared(
+    questions: list[Choices], penalty: float, start: Mapping[str, float] | None = None
+) -> dict[str, float]:
+    """The weights at the penalised maximum likelihood of all the choices, by Newton's method.
+
+    The penalty draws them towards `start`, or towards 0.
+    """
     names = questions[0].names
-    weights = np.zeros(len(names))
+    prior = np.array([(start or {}).get(name, 0.0) for name in names])
+    weights, step, least_loss = prior, np.zeros(len(names)), np.inf
     for _ in range(100):
-        slope, curvature = penalty * weights, penalty * np.eye(len(names))
-        for _, features, offered, chosen in questions:
-            options = np.arange(features.shape[1])
-            is_offered = (options < offered[:, None]) & (chosen[:, None] != UNKNOWN)
-            odds = np.exp(np.minimum(features @ weights.astype(np.float32), 50)) * is_offered
-            chances = odds / (1 + odds.sum(axis=1, keepdims=True))
-            weighted = chances[:, :, None] * features
-            expected = weighted.sum(axis=1)
-            slope += expected.sum(axis=0) - features[is_offered & (options == chosen[:, None])].sum(
-                axis=0
-            )
-            flat = (-1, len(names))
-            curvature += weighted.reshape(flat).T @ features.reshape(flat) - expected.T @ expected
-        step = np.linalg.solve(curvature, slope)
-        weights -= step / max(1, 2 * np.abs(step).max())
-        if np.abs(step).max() < 1e-4:
-            return dict(zip(names, weights.round(4).tolist(), strict=True))
-    raise RuntimeError("The fit did not converge.")
+        trial = weights - step
+        loss, slope = penalty * np.square(trial - prior).sum() / 2, penalty * (trial - prior)
+        curvature = penalty * np.eye(len(names))
+        for choices in questions:
+            own_loss, own_slope, own_curvature = _derivatives(choices, trial)
+            loss, slope, curvature = loss + own_loss, slope + own_slope, curvature + own_curvature
+        if loss > least_loss:
+            step = step / 2
+        else:
+            weights, step, least_loss = trial, np.linalg.solve(curvature, slope), loss
+        if np.abs(step).max() < 1e-3:
+            break
+    return dict(zip(names, (weights - step).round(4).tolist(), strict=True))
+
+
+def _derivatives(choices: Choices, weights: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    """The log loss, with its slope and its curvature."""
+    _, features, offered, chosen = choices
+    scores = (features @ weights.astype(np.float32)).astype(float)
+    chances = probabilities(scores, offered * (chosen != UNKNOWN))
+    roots = np.sqrt(chances, dtype=np.float32)
+    weighted = roots[:, :, None] * features
+    expected, flat = (roots[:, None, :] @ weighted)[:, 0], weighted.reshape(-1, len(weights))
+    slope = expected.sum(axis=0, dtype=float) - features[choices.is_taken].sum(axis=0, dtype=float)
+    return log_losses(chances, choices).sum(), slope, flat.T @ flat - expected.T @ expected

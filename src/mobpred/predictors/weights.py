@@ -16,6 +16,7 @@ from mobpred.core.person import Person
 from mobpred.predictors.protocol import History
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+VISIT_WEIGHTS_FILE = Path(__file__).with_name("visit_weights.json")
 # A week of a person's data nearly always has three of their marks. Classmates share one by chance.
 MARKS, MARKS_TO_MATCH = 96, 3
 Weights = dict[str, dict[str, float]]  # by question and feature
@@ -31,6 +32,22 @@ def weights_for(history: History) -> Weights:
     if history.clock is None:
         return stored["untimed"]
     return stored["timed"] | stored["without"].get(history.fitted_as, {})
+
+
+@cache
+def stored_visit_weights() -> dict[str, Any]:
+    return json.loads(VISIT_WEIGHTS_FILE.read_text())
+
+
+def visit_weights_for(history: History) -> dict[str, float]:
+    stored = stored_visit_weights()
+    is_stays = history.details is not None and history.details.departures is not None
+    own = (
+        stored["without"].get(history.fitted_as, stored["stays"])
+        if is_stays
+        else stored["check-ins"]
+    )
+    return dict(zip(stored["names"], own[history.known if history.clock else "order"], strict=True))
 
 
 def marks_of(person: Person) -> np.ndarray:

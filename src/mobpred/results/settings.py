@@ -6,11 +6,15 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
-from mobpred.analyses import ANALYSES, OPTIONAL
+from mobpred.analyses import ANALYSES, OPTIONAL, USUAL
+from mobpred.analyses.asking import ComparisonSettings
 from mobpred.core.settings import ReadSettings, SeedSettings, Some, listed
 from mobpred.datasets import DATASETS
+from mobpred.evaluation.splits import column_of
 from mobpred.results.presets import PRESETS, with_presets
 from mobpred.summaries import ALL_SUMMARIES
+
+OTHER_PATHS = ("models_from",)  # that analyses declare
 
 
 def _among(choices: Collection[str]) -> AfterValidator:
@@ -39,7 +43,7 @@ class StudySettings(ReadSettings, SeedSettings):
     synthetic: bool = False
     analyses: Annotated[
         list[Annotated[str, _among(OPTIONAL)]], *Some, AfterValidator(_with_prerequisites)
-    ] = OPTIONAL
+    ] = USUAL
     shards: Annotated[int, Field(ge=1, le=1024)] | None = None
     demo_people: Annotated[int, Field(ge=1, le=1_000_000)] = 8
     demo_days: Annotated[int, Field(ge=1, le=3660)] = 98
@@ -62,18 +66,55 @@ class StudySettings(ReadSettings, SeedSettings):
         """With input paths that hold in any working directory."""
         events = [path.expanduser().absolute() for path in self.events]
         data = self.data and self.data.expanduser().absolute()
-        return self.model_copy(update={"data": data, "events": events})
+        here = {
+            name: path.expanduser().absolute()
+            for name in OTHER_PATHS
+            if (path := getattr(self, name))
+        }
+        return self.model_copy(update={"data": data, "events": events, **here})
 
     def portable(self) -> dict[str, Any]:
         """What is stored with results: no paths, and nothing that leaves the results as they are."""
         return self.model_dump(
-            mode="json", exclude={"study", "preset", "data", "events", "results", "work", "shards"}
+            mode="json",
+            exclude={
+                "study",
+                "preset",
+                "data",
+                "events",
+                "results",
+                "work",
+                "shards",
+                *OTHER_PATHS,
+            },
         )
+
+    def for_jobs(self) -> dict[str, Any]:
+        return self.portable() | self.anchored().model_dump(mode="json", include=set(OTHER_PATHS))
 
     @model_validator(mode="before")
     @classmethod
     def _with_presets(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return with_presets(values)
+        return _with_implied(with_presets(values))
+
+
+def _with_implied(values: dict[str, Any]) -> dict[str, Any]:
+    """A setting brings in the analysis that uses it, and a split by a column has that column read."""
+    given = {
+        name
+        for name, value in values.items()
+        if name in _DECLARED and value is not None and value != _DECLARED[name][1].default
+    }
+    asked = [name for name, each in ANALYSES.items() if given & set(each.asked_by)]
+    if asked and isinstance(chosen := listed(values.get("analyses", USUAL)), list):
+        values = values | {"analyses": [*chosen, *(name for name in asked if name not in chosen)]}
+    column = (
+        column_of(ComparisonSettings.parse({"split": values.get("split")}).split)
+        if values.get("split")
+        else None
+    )
+    context = listed(values.get("context") or [])
+    return values | ({"context": [*context, column]} if column and column not in context else {})
 
 
 SECTIONS = [

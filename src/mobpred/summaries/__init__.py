@@ -5,6 +5,8 @@ from mobpred.summaries.protocol import Summary
 
 ALL_SUMMARIES: dict[str, Summary] = {
     name: summary
-    for module in modules(__name__, "answer", "heatmaps", "selection", "models", "claims").values()
+    for module in modules(
+        __name__, "answer", "heatmaps", "selection", "models", "claims", "comparison"
+    ).values()
     for name, summary in module.SUMMARIES.items()
 }

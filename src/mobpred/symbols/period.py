@@ -1,6 +1,6 @@
 """The period of one person's data that is studied, and its cells, stops and places."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple, cast
 
@@ -143,12 +143,8 @@ class Period:
         if fixes.location is not None:
             return fixes
         found = find_stops(fixes.time_us, fixes.lat, fixes.lon, self.settings)
-        return Person(
-            fixes.user,
-            fixes.time_us[found.first],
-            found.lat,
-            found.lon,
-            end_us=fixes.time_us[found.last],
+        return replace(
+            fixes.take(found.first), lat=found.lat, lon=found.lon, end_us=fixes.time_us[found.last]
         )
 
     @cached_property
@@ -174,6 +170,15 @@ class Period:
             places = cluster_places(self.stop_points, radius_m, self.settings.place_min_stops)
         first = np.flatnonzero(changes(places) | (self.settings.repeats == "keep"))
         return Visits(places[first], self.stops.time_us[first], first)
+
+    @property
+    def departures_us(self) -> np.ndarray | None:
+        """The end of each visit. Check-ins have none. A stay that overlaps the next is cut short."""
+        if self.stops.end_us is None:
+            return None
+        last_stops = np.append(self.visits.stop[1:], len(self.stops.end_us)) - 1
+        ends_us = self.stops.end_us[last_stops]
+        return np.minimum(ends_us, np.append(self.visits.arrival_us[1:], ends_us[-1:]))
 
     @property
     def _infers(self) -> bool:

@@ -60,12 +60,7 @@ def next_choices(
         places, features = counter.gather(
             destinations, chances, rows[start : start + STEPS_AT_ONCE]
         )
-        offered, is_taken = (
-            (places >= 0).sum(axis=1, dtype=np.intc),
-            places == codes[start + 1 :][: len(places), None],
-        )
-        chosen = np.where(is_taken.any(axis=1), is_taken.argmax(axis=1), offered).astype(np.intc)
-        yield Choices(names, features, offered, chosen), places
+        yield Choices.among(places, codes[start + 1 :][: len(places)], names, features), places
 
 
 def _contexts_of(

@@ -35,9 +35,7 @@ def destination_choices(
     features = np.ones((*places.shape, 2 * count + 1), np.float32)
     features[:, :, :count] = np.log(1 + 3 * evidence)
     features[:, :, count:-1] = evidence / (np.einsum("ijk->ik", evidence)[:, None] + 1)
-    offered = (places >= 0).sum(axis=1, dtype=np.int32)
-    is_taken = places == codes[until, None]
-    chosen = np.where(is_taken.any(axis=1), is_taken.argmax(axis=1), offered)
-    chosen[~is_start[until]] = UNKNOWN
     names = [*(f"{name}, {form}" for form in ("count", "share") for name in names), "constant"]
-    return Choices(tuple(names), features, offered, chosen.astype(np.int32)), places
+    choices = Choices.among(places, codes[until], tuple(names), features)
+    choices.chosen[~is_start[until]] = UNKNOWN
+    return choices, places

@@ -1,0 +1,207 @@
+"""Any models, side by side on the same cases."""
+
+import warnings
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from mobpred.analyses.asking import ComparisonSettings
+from mobpred.analyses.contest import Contest
+from mobpred.analyses.prepared import Prepared
+from mobpred.api.reading import Source, read_people
+from mobpred.core.errors import MobpredError
+from mobpred.core.notes import Notes
+from mobpred.evaluation.cases import Cases
+from mobpred.evaluation.metrics import METRICS, by_case, person_scores
+from mobpred.evaluation.models import USUAL_MODELS, as_models
+from mobpred.figures import ALL_TOPICS
+from mobpred.figures.draw import draw
+from mobpred.results.settings import Settings
+from mobpred.summaries import comparison
+from mobpred.summaries.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+TOO_FEW = {"next_place": "under two visits", "next_cell": "too few regular fixes"}
+
+
+class Evaluation:
+    """What `evaluate` found. docs/models.md explains each table.
+
+    Attributes
+    ----------
+    scores
+        By model: ``predictions``, ``acc_1``, ``acc_5``, ``acc_10``, ``mrr`` and ``log_loss``, pooled
+        over all cases.
+    predictions
+        A row for each case and model: the ``rank`` and ``probability`` that it gave the true place.
+    left_out
+        For each person who has no case, the reason.
+    notes
+        What reading the data recognised, assumed and dropped.
+    """
+
+    def __init__(self, entry: "Entry") -> None:
+        self._contest, self._settings, self.notes = entry.contest, entry.settings, entry.notes
+        self._cases = [cases for cases in entry.everyone if len(cases.steps)]
+        untested = {cases.user: "no test rows" for cases in entry.everyone if not len(cases.steps)}
+        self.left_out = pd.Series(entry.unusable | untested, dtype="str", name="reason")
+        found = self._contest.predictions(self._cases)
+        times = np.concatenate(
+            [c.history.arrivals[c.steps + 1].tz_convert(None) for c in self._cases]
+        )
+        found["time"] = pd.DatetimeIndex(np.tile(times, len(self._contest.models)), tz="UTC")
+        self.predictions = found[
+            ["user", "time", "model", "rank", "probability", "confidence", "step", "first_visit"]
+        ]
+        groups = by_case(found).groupby(found["model"], sort=False)
+        self.scores = groups.mean(skipna=False).assign(predictions=groups.size())[
+            ["predictions", *METRICS]
+        ]
+
+    def __repr__(self) -> str:
+        asked = self._contest.settings
+        split = "online" if asked.split is None else f"split {asked.split!r}"
+        facts = f"{asked.task}, known: {asked.known}, {split}, {len(self._cases):,} people"
+        return f"{'SYNTHETIC DATA. ' * self._settings.synthetic}{facts}\n{self.scores.round(3)}"
+
+    @cached_property
+    def per_person(self) -> pd.DataFrame:
+        """Each person's scores: on all their cases, on returns, and on first visits."""
+        return person_scores(self.predictions)
+
+    @cached_property
+    def intervals(self) -> pd.DataFrame:
+        """Each score, pooled and per person, with 95% intervals over people."""
+        return comparison.comparison(self._tables)
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """Each model less each other one, paired by person, with 95% intervals."""
+        return comparison.differences(self._tables)
+
+    @cached_property
+    def ceiling(self) -> pd.DataFrame:
+        """Each model's gap to the ceiling, over the people with about 20 cases or more."""
+        return comparison.headroom(self._tables)
+
+    @cached_property
+    def information(self) -> pd.DataFrame:
+        """What `best` gains from the clock, from later times and from each column of context."""
+        return comparison.information(self._tables)
+
+    @cached_property
+    def reliability(self) -> pd.DataFrame:
+        """How often each model is right, by how sure it was."""
+        return comparison.reliability(self._tables)
+
+    def plot(self) -> "Figure":
+        """The models' scores with their intervals, and the ceiling, as a Matplotlib figure."""
+        return draw(ALL_TOPICS["comparison"], "model_comparison", self._tables)
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return _Frames(
+            self._settings,
+            {
+                "predictions": lambda: self.predictions,
+                "person_scores": lambda: self.per_person,
+                "person_gains": lambda: self._contest.gains(self._cases),
+                "person_ceilings": lambda: self._contest.ceilings(self._cases),
+                "comparison": lambda: self.intervals,
+                "headroom": lambda: self.ceiling,
+            },
+        )
+
+
+class _Frames(Tables):
+    """Its sources give DataFrames."""
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self._sources[name]()
+
+
+class Entry:
+    """The data read, its cases made, and the models fitted if there is a split."""
+
+    def __init__(
+        self, data: Source, events: Source | None, models: Any, values: dict[str, Any]
+    ) -> None:
+        self.settings, notes = Settings.parse(values), Notes()
+        self.contest = Contest(ComparisonSettings.of(self.settings), as_models(models, Path.cwd()))
+        people = read_people(data, events, self.settings, notes)
+        self.notes = pd.DataFrame([row for row in notes.rows() if row["kind"] != "found"])
+        self.everyone: list[Cases] = self.contest.begin(
+            Prepared(each, self.settings.timezone) for each in people
+        )
+        reason = TOO_FEW[self.contest.settings.task] + ", or ruled out by `min_days`" * bool(
+            self.contest.settings.min_days
+        )
+        able = {cases.user for cases in self.everyone}
+        self.unusable = {person.user: reason for person in people if person.user not in able}
+        if not able:
+            raise MobpredError(
+                f"Nobody has a case: everyone has {reason}. `mobpred inspect` shows more."
+            )
+        dropped = sum(notes.of_kind("dropped").values())
+        for count, what in [
+            (len(self.unusable), f"of {len(people):,} people are left out, with {reason}"),
+            (dropped, "rows were dropped: `mobpred inspect` says why"),
+        ]:
+            if count:
+                warnings.warn(f"{count:,} {what}.", stacklevel=3)
+
+
+def evaluate(
+    data: Source,
+    models: Any = USUAL_MODELS,
+    task: str = "next_place",
+    split: Any = None,
+    known: str = "arrival",
+    context: Sequence[str] | str = (),
+    events: Source | None = None,
+    **settings: Any,
+) -> Evaluation:
+    """Score models on the same cases. docs/models.md has a worked example.
+
+    Parameters
+    ----------
+    data
+        Anything that `read` takes: fixes, stays or check-ins.
+    models
+        A list, or a dict by name, of built-in names, scikit-learn classifiers, or objects with
+        ``predict(history)`` and perhaps ``fit(people)``. ``history`` is a DataFrame of the person's
+        visits so far, and ``predict`` returns a dict or a Series from places to scores.
+    task
+        ``"next_place"`` or ``"next_cell"``.
+    split
+        ``None`` scores every step online. A share, such as 0.8, or a date divides all rows by time.
+        A column's name fits on its rows marked ``train`` and scores those marked ``test``. Each case
+        sees all of that person's earlier rows.
+    known
+        The latest time that a model is told: ``"arrival"``, ``"departure"`` or ``"next_arrival"``.
+    context
+        Your own columns, such as weather or mood, as known at the current row.
+    events
+        Calls, SMS and Bluetooth, for the regressions that use them.
+    **settings
+        Those for reading and prediction in docs/settings.md, such as ``repeats="keep"``.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> times = pd.date_range("2024-03-04", periods=30, freq="8h", tz="UTC")
+    >>> rows = pd.DataFrame({"time": times, "venue": ["home", "work", "gym"] * 10})
+    >>> evaluate(rows, ["toploc", "markov"], split=0.5).scores["acc_1"].to_dict()
+    {'toploc': 0.0, 'markov': 1.0}
+    """
+    asked = {"task": task, "split": split, "known": known, "context": context}
+    return Evaluation(Entry(data, events, models, settings | asked))

@@ -1,0 +1,46 @@
+"""What mobpred knows about a public split."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from mobpred.datasets.download import data_home, download
+
+PART = "part"  # the column that marks rows `train` and `test`
+# Every row is a visit, and the times are local already.
+SETTINGS = {"split": PART, "repeats": "keep", "timezone": "UTC"}
+TERMS = "These files derive from Geolife and from Foursquare (Yang et al. 2015). Do not redistribute them."
+
+
+class Published(NamedTuple):
+    method: str
+    known: str
+    acc_1: float
+    acc_5: float | None = None
+    acc_10: float | None = None
+    note: str = ""
+
+
+class PublicSplit(NamedTuple):
+    title: str
+    folder: str  # under $MOBPRED_DATA
+    address: str  # of the repository's files, at a fixed commit
+    files: Mapping[str, str]  # each path, and its SHA-256
+    read: Callable[[list[Path]], pd.DataFrame]
+    published: tuple[Published, ...]
+    catch_all: str | None = None  # an id that stands for every place not seen in training
+
+    @property
+    def paths(self) -> list[Path]:
+        return [data_home() / self.folder / name for name in self.files]
+
+    def fetch(self) -> None:
+        for (name, sha256), path in zip(self.files.items(), self.paths, strict=True):
+            download(f"{self.address}/{name}", sha256, path, TERMS, f"and save it as {path}")
+
+    def rows(self) -> pd.DataFrame:
+        """One row a visit, in order, with the column PART."""
+        self.fetch()
+        return self.read(self.paths)

@@ -1,0 +1,172 @@
+"""Evidence from other people's training visits, so that a place can be named before it is visited.
+
+A person's own visits are always taken out of the counts. Otherwise a training step would be told
+of its own future.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+import pandas as pd
+
+from mobpred.core.clock import wall_clock
+from mobpred.predictors.protocol import Details, History
+from mobpred.symbols.codes import first_visits
+from mobpred.symbols.earth import RADIUS_M, unit_vectors
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+NEIGHBOURS = 24
+NEAR_M = 200
+PROPOSALS = 20
+QUARTILES = (0.25, 0.5, 0.75)
+
+
+class Crowd:
+    """Places that were visited in training are numbered from 0 to `size` - 1."""
+
+    def __init__(self, histories: Sequence[History]) -> None:
+        details = [cast(Details, history.details) for history in histories]
+
+        def in_training(values: Callable[[History, Any], np.ndarray]) -> np.ndarray:
+            return np.concatenate([values(h, h.details)[h.is_training] for h in histories])
+
+        places, found = pd.factorize(in_training(lambda h, d: d.shared_names[h.codes]))
+        self.names, self.size = pd.Index(found, object), len(found)
+        self.context = {
+            name: _levels(in_training(lambda h, d: d.context[name]))  # noqa: B023 (called at once)
+            for name in details[0].context
+        }
+        self.positions = self.points = None
+        if all(each.lat is not None for each in details):
+            first = np.flatnonzero(first_visits(np.append(-1, places))[1:])
+            self.positions = in_training(lambda h, d: np.column_stack([d.lat, d.lon]))[first]
+            self.points = unit_vectors(*self.positions.T)
+        own = [self.counts_of(history) for history in histories]
+        self.counts = {kind: self.table([each[kind] for each in own]) for kind in own[0]}
+        self.nearness = self._nearness()
+
+    def numbers(self, history: History) -> np.ndarray:
+        """By the person's own code. A place that nobody visited in training comes after the others."""
+        found = self.names.get_indexer(
+            pd.Index(cast(Details, history.details).shared_names, object)
+        )
+        return np.where(found >= 0, found, self.size + np.arange(len(found))).astype(np.intc)
+
+    def position_of(self, name: Any) -> tuple[float, float]:
+        return (
+            (np.nan, np.nan)
+            if self.positions is None
+            else tuple(self.positions[self.names.get_loc(name)])
+        )
+
+    def keys(self, history: History) -> dict[str, np.ndarray]:
+        """For each kind of count, the row that each step looks up, or -1."""
+        here = self.numbers(history)[history.codes[:-1]]
+        clock = wall_clock(history.told, len(here))
+        context = cast(Details, history.details).context
+        return {
+            "here": np.where(here < self.size, here, -1),
+            "hour": clock.hour // 3 + 8 * (clock.weekday >= 5),
+            **{
+                f"context {name}": levels.get_indexer(context[name][:-1])
+                for name, levels in self.context.items()
+            },
+        }
+
+    def counts_of(self, history: History) -> dict[str, tuple[np.ndarray, ...]]:
+        """One person's rows, places and weights. A habit counts for less than many people's choice."""
+        places = self.numbers(history)[history.codes]
+        is_training = cast(np.ndarray, history.is_training)
+        is_known = is_training & (places < self.size)
+        seen, visits = np.unique(places[is_known], return_counts=True)
+        found: dict[str, tuple[np.ndarray, ...]] = {
+            "any": (np.repeat([0, 1], len(seen)), np.tile(seen, 2), np.append(visits > 0, visits))
+        }
+        for kind, key in self.keys(history).items():
+            is_move = is_known[1:] & is_training[:-1] & (key >= 0)
+            pairs, times = np.unique(
+                key[is_move].astype(np.int64) << 32 | places[1:][is_move], return_counts=True
+            )
+            # Whole weights, so that taking a person out leaves exactly 0.
+            found[kind] = pairs >> 32, pairs & 0xFFFFFFFF, np.frexp(times)[1]
+        return found
+
+    def table(self, parts: list[tuple[np.ndarray, ...]]) -> "csr_array":
+        from scipy.sparse import csr_array  # slow to import
+
+        rows, places, weights = map(np.concatenate, zip(*parts, strict=True))
+        height = max(self.size, 16, *map(len, self.context.values())) + 1  # row -1 stays empty
+        return csr_array((weights.astype(np.float32), (rows, places)), (height, self.size + 1))
+
+    def _nearness(self) -> "csr_array":
+        from scipy.spatial import KDTree
+
+        if self.points is None or self.size <= NEIGHBOURS:
+            return self.table([(np.empty(0, int),) * 3])
+        chords, places = KDTree(self.points).query(self.points, NEIGHBOURS)
+        rows = np.arange(self.size).repeat(NEIGHBOURS)
+        return self.table([(rows, places.ravel(), 1 / (1 + chords.ravel() * RADIUS_M / NEAR_M))])
+
+
+class Others:
+    """The crowd as one person sees it: without themselves."""
+
+    def __init__(self, crowd: Crowd, history: History) -> None:
+        self.crowd, self.keys = crowd, crowd.keys(history)
+        self.own = {kind: crowd.table([own]) for kind, own in crowd.counts_of(history).items()}
+        self.people, self.visits = self._rows("any", np.arange(2)).toarray()
+
+    def proposals(self, steps: np.ndarray) -> np.ndarray:
+        """Where others went from here, then popular places nearby, then popular places."""
+        origins, origin_of = np.unique(self.keys["here"][steps], return_inverse=True)
+        nearby = self.crowd.nearness[origins].multiply(np.sqrt(self.people))
+        scores = (self._rows("here", origins) + 0.3 * nearby).tocoo()
+        order = np.lexsort((scores.col, -scores.data, scores.row))
+        order = order[scores.data[order] > 0]
+        rows, places = scores.row[order], scores.col[order]
+        ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        found = np.full((len(origins), 2 * PROPOSALS), -1, np.intc)
+        found[rows[ranks < PROPOSALS], ranks[ranks < PROPOSALS]] = places[ranks < PROPOSALS]
+        popular = np.argsort(-self.people, kind="stable")[
+            : min(PROPOSALS, np.count_nonzero(self.people))
+        ]
+        found[:, PROPOSALS : PROPOSALS + len(popular)] = popular
+        return found[origin_of]
+
+    def evidence(self, steps: np.ndarray, places: np.ndarray) -> dict[str, np.ndarray]:
+        places = np.where((places >= 0) & (places < self.crowd.size), places, self.crowd.size)
+        people, visits = self.people[places], self.visits[places]
+        found = {
+            "others who went there": np.log1p(people),
+            "others' visits each": np.log((visits + 1) / (people + 1)),
+        }
+        for kind, key in self.keys.items():
+            keys, key_of = np.unique(key[steps], return_inverse=True)
+            rows = self._rows(kind, keys)
+            counts = rows[key_of.repeat(places.shape[1]), places.ravel()].reshape(places.shape)
+            totals = rows.sum(axis=1)[key_of, None]
+            expected = totals * (people + 0.1) / (self.people.sum() + 1)
+            found[f"others' lift by {kind}"] = np.log((counts + 1) / (expected + 1))
+            if kind == "here":
+                found["others' share from here"] = counts / (totals + 2)
+        here = np.broadcast_to(self.keys["here"][steps, None], places.shape).ravel()
+        back = (
+            table[places.ravel(), here] for table in (self.crowd.counts["here"], self.own["here"])
+        )
+        found["others' moves to here"] = np.log1p(np.subtract(*back)).reshape(places.shape)
+        return found
+
+    def _rows(self, kind: str, keys: np.ndarray) -> Any:
+        return self.crowd.counts[kind][keys] - self.own[kind][keys]
+
+
+def _levels(values: np.ndarray) -> pd.Index:
+    """Text has its labels, and numbers have the ranges between their quartiles."""
+    if values.dtype == object or len(np.unique(values)) <= 12:
+        return pd.Index(values).dropna().unique()
+    return pd.IntervalIndex.from_breaks(
+        np.unique([-np.inf, *np.nanquantile(values, QUARTILES), np.inf])
+    )

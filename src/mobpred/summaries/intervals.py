@@ -1,0 +1,49 @@
+"""95% intervals over people, by Student's t. With few people these cover better than a bootstrap."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class Interval(NamedTuple):
+    """With under two people there are no limits."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def mean_interval(values: ArrayLike, weights: ArrayLike = 1.0) -> Interval:
+    """One value for each person. Weighted by their numbers of cases, the mean is the pooled score."""
+    mean, variance, people = _mean_and_variance(values, weights)
+    return _around(mean, variance, people - 1)
+
+
+def difference_interval(first: ArrayLike, second: ArrayLike) -> Interval:
+    """Between the means of two sets of different people, by Welch's method."""
+    (a, a_variance, a_people), (b, b_variance, b_people) = (
+        _mean_and_variance(v, 1.0) for v in (first, second)
+    )
+    if min(a_people, b_people) < 2 or a_variance + b_variance == 0:
+        return _around(a - b, a_variance + b_variance, min(a_people, b_people) - 1)
+    spread = a_variance**2 / (a_people - 1) + b_variance**2 / (b_people - 1)
+    return _around(a - b, a_variance + b_variance, (a_variance + b_variance) ** 2 / spread)
+
+
+def _mean_and_variance(values: ArrayLike, weights: ArrayLike) -> tuple[float, float, float]:
+    """The variance of the mean is the jackknife's. Uneven weights make for fewer people in effect."""
+    values = np.asarray(values, float)
+    shares = np.broadcast_to(weights, values.shape) / np.broadcast_to(weights, values.shape).sum()
+    mean, people = float(shares @ values) if len(values) else np.nan, len(values)
+    if people < 2:
+        return mean, np.nan, people
+    shifts = shares * (values - mean) / (1 - shares)  # of the mean, when one person is left out
+    return mean, (people - 1) * float(shifts.var()), max(2.0, 1 / float(shares @ shares))
+
+
+def _around(mean: float, variance: float, freedom: float) -> Interval:
+    from scipy.special import stdtrit  # slow to import
+
+    reach = stdtrit(freedom, 0.975) * np.sqrt(variance) if freedom > 0 else np.nan
+    return Interval(mean, mean - reach, mean + reach)
