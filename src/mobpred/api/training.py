@@ -126,9 +126,7 @@ def _visits(history: History, known: Any) -> list[Choices]:
         history, details=replace(cast(Details, history.details), lat=None, lon=None)
     )
     steps = np.arange(len(history.codes) - 1)
-    return [
-        choices for each in (history, placeless) for choices, _ in visits.questions(each, steps)
-    ]
+    return [choices for each in (history, placeless) for choices in visits.questions(each, steps)]
 
 
 def _check_ins() -> list[History]:

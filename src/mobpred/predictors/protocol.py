@@ -112,6 +112,10 @@ class Ranking(NamedTuple):
     places: np.ndarray
     chances: np.ndarray
 
+    def chances_of(self, places: np.ndarray) -> np.ndarray:
+        """For other rows of places. One that is not ranked has 0."""
+        return np.einsum("ijk,ik->ij", places[:, :, None] == self.places[:, None, :], self.chances)
+
 
 class Predictor(NamedTuple):
     name: str

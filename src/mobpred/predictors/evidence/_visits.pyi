@@ -7,6 +7,8 @@ def gather(
     places: np.ndarray,
     arrival: np.ndarray,
     stay: np.ndarray,
+    left: np.ndarray,
+    knows_leaving: bool,
     told: np.ndarray,
     log_wait: np.ndarray,
     log_trip: np.ndarray,

@@ -14,7 +14,7 @@ cdef enum:
     SAME_HOUR, NEAR_HOUR, NEAR_HOUR_LATELY, LIKE_DAY, SAME_WEEKDAY, AHEAD, AHEAD_ON_LIKE_DAY
     LIKE_WAIT, LIKE_TRIP, HERE, HERE_LATELY, HERE_NEAR_HOUR, HERE_ON_LIKE_DAY, HERE_LIKE_WAIT
     HERE_LIKE_TRIP, AFTER_TWO, TO_HERE, SAME_OUTING, LAST_HOURS, SAME_MINUTE, LIKE_ABSENCE
-    COUNTS
+    LEAVING_ON_LIKE_DAY, LEAVING_ON_WEEKDAY, LEAVING_HERE, COUNTS
     # Then totals over the visits to it.
     SEEN = COUNTS
     LAST_VISIT, FIRST_VISIT, STAY_MINUTES, WIDTH
@@ -23,12 +23,15 @@ cdef enum:
     LOOK_BACK = 512
     DAY = 1440
     FADED = 60 * 24  # hours
+    SLOT = 15  # minutes
+    DAY_SLOTS = DAY // SLOT
+    WEEK_SLOTS = 7 * DAY_SLOTS
 
 COUNT_NAMES = (
     "any last_few last_many last_days last_weeks today same_hour near_hour near_hour_lately "
     "like_day same_weekday ahead ahead_on_like_day like_wait like_trip here here_lately "
     "here_near_hour here_on_like_day here_like_wait here_like_trip after_two to_here same_outing "
-    "last_hours same_minute like_absence"
+    "last_hours same_minute like_absence leaving_on_like_day leaving_on_weekday leaving_here"
 ).split()
 TOTAL_NAMES = ["visits", "visits_since_last", "visits_since_first", "stay_minutes"]
 
@@ -47,6 +50,7 @@ cdef float[::1] OVER_2_DAYS = table(np.exp(-np.arange(FADED + 1) / 48))
 cdef float[::1] OVER_21_DAYS = table(np.exp(-np.arange(FADED + 1) / 504))
 # By the two weekdays: workdays are alike, more so an even number of days apart, and so are weekends.
 KIND = np.array([0, 1, 0, 1, 0, 4, 4])
+cdef int[::1] DAY_KIND = np.minimum(KIND, 2).astype(np.intc)
 cdef float[:, ::1] LIKENESS = np.choose(abs(KIND[:, None] - KIND), [1, 0.4, 0, 0, 0]).astype(np.float32)
 
 
@@ -56,10 +60,53 @@ cdef inline float alike(float log_ratio) noexcept nogil:
     return 1 / (square * square)
 
 
+cdef inline int slot_in_week(long long minutes) noexcept nogil:
+    """From Monday at midnight."""
+    return ((minutes + 3 * DAY) % (7 * DAY) + 7 * DAY) % (7 * DAY) // SLOT
+
+
+cdef void expect_leaving(
+    int i, const int[::1] places, const long long[::1] arrival, const long long[::1] left,
+    const int[::1] came, const int[::1] weekday, float* leaving,
+) noexcept nogil:
+    """When in the week visit i may end: as long after, or at the same hour as, earlier ones like it."""
+    cdef int k, slot
+    cdef float weight, total = 1e-9, slow = 1
+    for k in range(i - 1, max(i - LOOK_BACK, -1), -1):
+        weight = WITHIN_90[abs(came[i] - came[k])]
+        if places[k] == places[i]:
+            weight = slow * (weight + <float>0.01) * (LIKENESS[weekday[i], weekday[k]] + <float>0.05)
+        elif weight > 0.5:
+            weight *= <float>1e-4  # this counts only at a new place
+        else:
+            continue
+        leaving[slot_in_week(arrival[i] + left[k] - arrival[k])] += weight
+        leaving[slot_in_week(arrival[i] + ((left[k] - arrival[i]) % DAY + DAY) % DAY)] += weight
+        total, slow = total + 2 * weight, slow * <float>0.99
+    for slot in range(WEEK_SLOTS):
+        leaving[slot] /= total
+
+
+cdef void blur(float* slots) noexcept nogil:
+    """Spread each slot over its neighbours, by a factor of e for each 45 minutes."""
+    cdef float before[WEEK_SLOTS]
+    cdef float carried = 0, kept = 0.7165
+    cdef int slot
+    for slot in range(-DAY_SLOTS // 4, WEEK_SLOTS):
+        carried = before[(slot + WEEK_SLOTS) % WEEK_SLOTS] = max(carried * kept, <float>1e-9) + slots[(slot + WEEK_SLOTS) % WEEK_SLOTS]
+    carried = 0
+    for slot in range(DAY_SLOTS // 4 - 1, -1, -1):
+        carried = (carried + slots[slot]) * kept
+    for slot in range(WEEK_SLOTS - 1, -1, -1):
+        slots[slot], carried = before[slot] + carried, max((carried + slots[slot]) * kept, <float>1e-9)
+
+
 def gather(
     const int[::1] places,
     const long long[::1] arrival,
     const float[::1] stay,
+    const long long[::1] left,
+    bint knows_leaving,
     const long long[::1] told,
     const float[::1] log_wait,
     const float[::1] log_trip,
@@ -71,7 +118,8 @@ def gather(
 ):
     """The places on offer at each of `steps`, padded with -1, and their counts and totals.
 
-    Times are local minutes since 1970. A step offers its own likeliest places, and then the first
+    Times are local minutes since 1970. `left` is when each visit was over, which step i knows of
+    visit i only if `knows_leaving`. A step offers its own likeliest places, and then the first
     of its `proposed` ones that are not among those.
     """
     cdef int options = own_options + other_options, distinct = max(np.max(places), np.max(proposed, initial=0)) + 1
@@ -88,12 +136,27 @@ def gather(
     cdef const int[::1] came_day = np.floor_divide(arrival, DAY).astype(np.intc)
     cdef const int[::1] came_weekday = np.mod(np.add(came_day, 3), 7).astype(np.intc)
     cdef int q, i, k, at, slot, used, kept, here, place, hours, apart, later
-    cdef float few, many, slow, lately, like, wait, trip, score, absence, interval
+    cdef float few, many, slow, lately, like, wait, trip, score, absence, interval, leaves
     cdef float* own
+    cdef float leaving[WEEK_SLOTS]
+    cdef float on_like_day[3][DAY_SLOTS]
+    cdef const int[::1] left_slot = np.array([slot_in_week(each) for each in left], np.intc)
     with nogil:
         for q in range(steps.shape[0]):
             i, used = steps[q], 0
             here, few, many, slow, lately = places[i], 1, 1, 1, 1
+            memset(leaving, 0, sizeof(leaving))
+            memset(on_like_day, 0, sizeof(on_like_day))
+            if knows_leaving:
+                leaving[left_slot[i]] = 1
+            else:
+                expect_leaving(i, places, arrival, left, came, came_weekday, leaving)
+            blur(leaving)
+            for k in range(7):
+                for at in range(3):
+                    like = 1.2 if at == DAY_KIND[k] else 0.2
+                    for slot in range(DAY_SLOTS):
+                        on_like_day[at][slot] += like * leaving[k * DAY_SLOTS + slot]
             for k in range(i, max(i - LOOK_BACK, -1), -1):
                 place = places[k]
                 if slot_of[place] < 0:
@@ -137,7 +200,12 @@ def gather(
                     own[LIKE_WAIT] += slow * wait * WITHIN_150[apart]
                     own[LIKE_TRIP] += slow * trip
                     own[SAME_OUTING] += slow * (k > 1 and places[k - 2] == here)
+                    slot = left_slot[k - 1]
+                    leaves = slow * on_like_day[DAY_KIND[slot // DAY_SLOTS]][slot % DAY_SLOTS]
+                    own[LEAVING_ON_LIKE_DAY] += leaves
+                    own[LEAVING_ON_WEEKDAY] += slow * leaving[slot]
                     if places[k - 1] == here:
+                        own[LEAVING_HERE] += leaves
                         own[HERE] += slow
                         own[HERE_LATELY] += lately
                         own[HERE_NEAR_HOUR] += slow * WITHIN_150[apart]

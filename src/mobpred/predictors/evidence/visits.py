@@ -50,6 +50,9 @@ class _Evidence:
         ends = self.details.departures if history.clock else None
         left = self.arrival if ends is None else wall_minutes(ends)
         self.stay = (left - self.arrival).clip(0).astype(np.float32)
+        # A check-in is known to be over only when the next one comes.
+        self.left = (self.arrival[1:] if ends is None else left[:-1]).copy()
+        self.knows_leaving = history.known != "arrival"
         self.log_wait = _log_minutes(self.told - self.arrival[:-1])
         # Only the next arrival tells how long the trip takes. The departure tells the stay.
         is_timed = history.known == "next_arrival"
@@ -63,7 +66,7 @@ class _Evidence:
         if self.others:
             proposed = np.hstack([proposed, self.others.proposals(steps)])
         places, evidence = _visits.gather(
-            self.places, self.arrival, self.stay, self.told, self.log_wait, self.log_trip,
+            self.places, self.arrival, self.stay, self.left, self.knows_leaving, self.told, self.log_wait, self.log_trip,
             steps.astype(np.intc), proposed, OWN_OPTIONS, OTHER_OPTIONS if self.others else HABIT_OPTIONS,
             self.details.may_repeat,
         )  # fmt: skip
@@ -74,6 +77,11 @@ class _Evidence:
         )
         columns |= self.others.evidence(steps, places) if self.others else {}
         columns |= {name: values[steps, None] for name, values in self.situation.items()}
+        for name in ("leaving_on_like_day", "leaving_on_weekday", "leaving_here"):
+            own = counts[:, :, _visits.COUNT_NAMES.index(name)]
+            columns[f"{name}, log share"] = (
+                np.log(own / (own.sum(axis=1, keepdims=True) + 0.2) + 0.03) / 2 + 1
+            )
         size = counts.shape[2]
         features = np.empty((*places.shape, 2 * size + len(columns)), np.float32)
         np.log1p(3 * counts, out=features[:, :, :size])
@@ -89,9 +97,9 @@ class _Evidence:
         return Choices.among(places, self.places[steps + 1], names, features), codes
 
     def _habits(self, steps: np.ndarray, codes: np.ndarray) -> Columns:
-        places, chances = (part[steps] for part in self.habits)
-        own = np.einsum("ijk,ik->ij", codes[:, :, None] == places[:, None, :], chances)
-        return {"habit": np.log((own + 0.01) / (1.01 - chances.sum(axis=1, keepdims=True)))}
+        habits = Ranking(*(part[steps] for part in self.habits))
+        elsewhere = 1.01 - habits.chances.sum(axis=1, keepdims=True)
+        return {"habit": np.log((habits.chances_of(codes) + 0.01) / elsewhere)}
 
     def _places(
         self,
