@@ -11,11 +11,17 @@ from mobpred.core.units import DAY_US
 from mobpred.symbols.bins import bin_numbers
 from mobpred.symbols.codes import changes
 from mobpred.symbols.grid import GridSettings
-from mobpred.symbols.period import PeriodSettings
+from mobpred.symbols.period import Period, PeriodSettings
 from mobpred.symbols.sampling import supports
 
 # To admit someone, these go back to their defaults. The papers' rules are no use with less data.
 FILTERS = ("bin_minutes", "min_coverage", "min_days", "silences", "noise_m")
+TOO_MANY_STOPS = "too many stops for the regression"
+WITHOUT_CELLS = {
+    "fixes": "too few regular fixes",
+    "stays": "the rows are stays",
+    "check-ins": "the rows come at irregular times",
+}
 TABLES = {
     "people": per_person(
         fixes=LARGE_COUNT,
@@ -29,6 +35,8 @@ TABLES = {
         remedy=TEXT,
         step_minutes=COUNT,
         inferred=NUMBER,
+        visits_from=LABEL,
+        places_from=LABEL,
     )
 }
 
@@ -59,32 +67,55 @@ def rows(prepared: Prepared, settings: PeopleSettings) -> Rows:
             "remedy": remedy,
             "step_minutes": period.step_minutes if has_cells else None,
             "inferred": period.inferred_share if has_cells else None,
+            "visits_from": _visits_from(period),
+            "places_from": "positions" if person.location is None else "ids",
         },
     )
+
+
+def _visits_from(period: Period) -> str:
+    """What the person's rows are taken for. Only among fixes do stops have to be found."""
+    if period.person.end_us is not None:
+        return "stays"
+    is_irregular = period.logging_minutes is None and period.settings.silences == "infer"
+    has_enough = len(period.person.time_us) >= period.settings.min_items
+    return "check-ins" if is_irregular and has_enough else "fixes"
 
 
 def _obstacle(prepared: Prepared, settings: PeopleSettings) -> tuple[str | None, str | None]:
     """Why the person lacks a prediction result, and settings under which they would have it."""
     period, tasks = prepared.period(settings), prepared.tasks(settings)
-    if not period.qualifies:
-        is_short = period.days < settings.min_days
-        reason = (
-            "no long enough well-covered period"
-            if is_short
-            else "fixes further apart than the time bins"
-        )
-        defaults = {name: PeriodSettings.model_fields[name].default for name in FILTERS}
-        if not Prepared(prepared.person, "UTC").tasks(settings.model_copy(update=defaults)):
-            return "too few fixes", None
-        changed = (name for name, value in defaults.items() if getattr(settings, name) != value)
-        return reason, " ".join(
-            f"{name}={'auto' if defaults[name] is None else defaults[name]}" for name in changed
-        )
+    few_visits = f"under {settings.min_items} visits, so no next place"
+    if not tasks:
+        remedy = _remedy(prepared, settings)
+        if period.qualifies:
+            return few_visits, remedy
+        return (_failed_filter(period) if remedy else "too few fixes"), remedy
     if "next_place" not in tasks:
-        return f"under {settings.min_items} visits, so no next place", None
+        return few_visits, None
     if (stops := len(period.visits.place)) > settings.max_regression_stops:
-        return "too many stops for the regression", f"max_regression_stops={stops}"
-    return (None if "next_cell" in tasks else "too few regular fixes, so no next cell"), None
+        return TOO_MANY_STOPS, f"max_regression_stops={stops}"
+    if "next_cell" in tasks:
+        return None, None
+    return f"{WITHOUT_CELLS[_visits_from(period)]}, so no next cell", None
+
+
+def _failed_filter(period: Period) -> str:
+    days, coverage = period.settings.min_days, period.settings.min_coverage
+    if period.days >= days:
+        return "fixes further apart than the time step"
+    if not coverage:
+        return f"under {days:g} days of data"
+    return f"no stretch of {days:g} days with a fix in {100 * coverage:g}% of its time steps"
+
+
+def _remedy(prepared: Prepared, settings: PeopleSettings) -> str | None:
+    """The filters that differ from their defaults, if the defaults would admit the person."""
+    defaults = {name: PeriodSettings.model_fields[name].default for name in FILTERS}
+    changed = {name: value for name, value in defaults.items() if getattr(settings, name) != value}
+    if changed and Prepared(prepared.person, "UTC").tasks(settings.model_copy(update=changed)):
+        return " ".join(f"{name}={'auto' if to is None else to}" for name, to in changed.items())
+    return None
 
 
 ANALYSIS = Analysis(rows, PeopleSettings, TABLES, uses_events=True)

@@ -13,7 +13,7 @@ from mobpred.api.reading import Source, files_of, read_people
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
 from mobpred.figures import ALL_TOPICS
-from mobpred.figures.draw import draw, drawable
+from mobpred.figures.draw import Style, draw, drawable
 from mobpred.pipeline.completion import complete, derived_tables, per_person_sources
 from mobpred.report.findings import findings
 from mobpred.report.page import render
@@ -34,8 +34,11 @@ class Study(Tables):
 
         return [name for topic in drawable(self) for name in topic.figures]
 
-    def figure(self, name: str) -> "Figure":
-        """Draw one of `figure_names`, as a Matplotlib figure."""
+    def figure(self, name: str, style: Style | None = None) -> "Figure":
+        """Draw one of `figure_names`, as a Matplotlib figure.
+
+        `style` is a Matplotlib style: its name, its file, or a dictionary of its settings.
+        """
 
         topic = next((topic for topic in ALL_TOPICS.values() if name in topic.figures), None)
         if topic is None:
@@ -44,7 +47,7 @@ class Study(Tables):
             )
         if reason := topic.obstacle(self):
             raise MobpredError(f"The figure {name!r} cannot be drawn: {reason}.")
-        return draw(topic, name, self)
+        return draw(topic, name, self, style)
 
     def findings(self) -> list[str]:
         """The answer, in paragraphs of plain sentences."""

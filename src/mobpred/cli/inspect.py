@@ -13,8 +13,8 @@ from mobpred.analyses.people import PeopleSettings
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import UNIT_OF_KIND
 from mobpred.datasets.download import fetch
+from mobpred.figures.words import people_text
 from mobpred.pipeline.plan import Plan
-from mobpred.report.findings import people_text
 from mobpred.results.settings import StudySettings
 from mobpred.symbols.sampling import supports
 
@@ -35,7 +35,9 @@ def inspect_data(settings: StudySettings, everyone: bool) -> None:
     if len(people[:most]) < len(people) or len(notes[:most]) < len(notes):
         console.print(f"Only the first {LISTED} are listed: --all lists the rest.")
     total = people_text(len(people))
-    console.print(f"Bounds: {people['has_bounds'].sum():,} of {total}.")
+    console.print(
+        f"Frequent enough for the grid of bounds: {people['has_bounds'].sum():,} of {total}."
+    )
     console.print(f"Next cell or next place: {people['has_prediction'].sum():,} of {total}.")
     held_back = people[["reason", "remedy"]].astype(object).dropna(subset="reason").fillna("")
     for (reason, remedy), count in held_back.value_counts()[: most and 10].items():

@@ -1,6 +1,5 @@
 """The commands. Their work is imported only once they run, which keeps --help instant."""
 
-import os
 import re
 import sys
 import warnings
@@ -95,15 +94,23 @@ def inspect(
 @app.command()
 def draw(
     results: Annotated[Path, typer.Argument(help="A results folder. Only its tables are read.")],
+    formats: Annotated[
+        str, typer.Option("--format", metavar="png,pdf,svg", help="One format, or several.")
+    ] = "png,pdf",
+    style: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="A Matplotlib style, for its fonts and colours."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Draw into this folder's `figures`, and leave the results as they are."),
+    ] = None,
 ) -> None:
     """Draw a study's figures again, from its tables alone."""
     with _plain_errors():
-        from mobpred.api.study import load
-        from mobpred.figures.draw import drawable, save_figures
+        from mobpred.cli.draw import draw_study
 
-        study = load(results)
-        save_figures(drawable(study), study, results.expanduser(), os.cpu_count() or 1)
-        print(f"{len(study.figure_names)} figures are in {results / 'figures'}")
+        draw_study(results.expanduser(), (out or results).expanduser(), formats, style)
 
 
 @contextmanager

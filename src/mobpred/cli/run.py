@@ -1,5 +1,6 @@
 """`mobpred run`: the workflow behind a progress bar."""
 
+import textwrap
 from pathlib import Path
 
 from rich.console import Console
@@ -52,7 +53,10 @@ def _summarise(plan: Plan, more: list[str]) -> None:
         return
     if plan.settings.synthetic:
         console.print("SYNTHETIC DATA: these people are invented.\n", style="bold")
-    console.print((folder / FINDINGS).read_text("utf-8"), width=min(console.width, 100))
+    for line in (folder / FINDINGS).read_text("utf-8").split("\n"):
+        indent, width = "  " * line.startswith("- "), min(console.width, 100)
+        wrapped = textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False)
+        console.print(wrapped, soft_wrap=True)
     console.print(f"Report:  {folder / 'report.html'}", soft_wrap=True)
     console.print(f"Results: {folder / 'tables'}, {folder / 'figures'}", soft_wrap=True)
     console.print(

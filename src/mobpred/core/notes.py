@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from mobpred.core.errors import MobpredError
 
+DROPPED_EVENTS = "dropped events"  # calls, SMS and Bluetooth, which are no loss of locations
 UNIT_OF_KIND = {
     **dict.fromkeys(["recognised", "assumed", "unused"], "file"),
-    **dict.fromkeys(["kept", "dropped", "replaced", "unselected"], "row"),
+    **dict.fromkeys(["kept", "dropped", DROPPED_EVENTS, "replaced", "unselected"], "row"),
     "absent": "user",
     "skipped": "file",
 }
@@ -43,12 +44,18 @@ class Notes:
         if rows:
             self.counts["dropped", reason] += int(rows)
 
+    def drop_events(self, reason: str, rows: int) -> None:
+        if rows:
+            self.counts[DROPPED_EVENTS, reason] += int(rows)
+
     def of_kind(self, kind: str) -> dict[str, int]:
         return {text: count for (each, text), count in self.counts.items() if each == kind}
 
     def add_file(self, name: str, own: "Notes") -> None:
         """Take in the notes of a file that has been read."""
-        self.counts.update(own.counts)
+        is_events = own.counts["kept", "events"] > 0
+        for (kind, text), count in own.counts.items():
+            self.counts[DROPPED_EVENTS if is_events and kind == "dropped" else kind, text] += count
         for form in (POSITIONS, LOCATION_IDS):
             if own.counts["kept", form]:
                 self.examples.setdefault(form, name)

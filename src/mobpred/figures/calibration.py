@@ -8,7 +8,7 @@ import pandas as pd
 
 from mobpred.evaluation.calibration import SUITE
 from mobpred.figures.protocol import Topic
-from mobpred.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, panels
+from mobpred.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SMALL, panels
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def calibration(results: Tables) -> Figure:
             _line(panel, own[own["method"] == method], column, scale, label, *line)
         panel.axhline(0, color=GREY, linewidth=0.8)
         panel.set_title(title)
-        panel.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), fontsize=8)
+        panel.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), fontsize=SMALL)
     return figure
 
 
@@ -72,7 +72,7 @@ def calibration_sources(results: Tables) -> Figure:
     coverage.set(xlabel="The 90% interval covers the truth (%)", xlim=(-3, 103))
     for panel, aim in [(error, 0), (coverage, 90)]:
         panel.axvline(aim, color=GREY, linestyle="--", linewidth=1)
-        panel.grid(axis="y", color="0.92")
+        panel.grid(axis="y", alpha=0.25)
     figure.legend(*error.get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
 

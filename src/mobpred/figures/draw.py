@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from mobpred.core.atomic import whole
+from mobpred.core.errors import MobpredError
 from mobpred.core.processes import in_processes
 from mobpred.figures import ALL_TOPICS
 from mobpred.figures.protocol import FILE_TYPES, Topic
-from mobpred.figures.style import GREY, RED, STYLE
+from mobpred.figures.style import RED, SMALL, STYLE
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# Each format, with the metadata that keeps the date out of it.
+FORMATS: dict[str, Any] = {"png": None, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+Style = str | os.PathLike[str] | Mapping[str, Any]  # a Matplotlib style's name, file or settings
 
 
 def drawable(results: Tables) -> list[Topic]:
@@ -29,35 +36,87 @@ def skipped(results: Tables) -> pd.DataFrame:
     return pd.DataFrame([{"figures": name, "reason": why} for name, why in reasons.items() if why])
 
 
-def draw(topic: Topic, name: str, results: Tables) -> Figure:
-    from matplotlib import rc_context
+def draw(topic: Topic, name: str, results: Tables, style: Style | None = None) -> Figure:
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    with rc_context(STYLE):
+    with _styled(style):
         figure = topic.figures[name](results)
+        corner: dict[str, Any] = {"x": 0.005, "ha": "left", "size": SMALL}
         if topic.is_calibration or results.settings.synthetic:
-            figure.suptitle("SYNTHETIC DATA", x=0.005, ha="left", size=8, color=RED, weight="bold")
+            figure.suptitle("SYNTHETIC DATA", color=RED, weight="bold", **corner)
+        elif name in topic.illustrations:
+            figure.suptitle("Illustration", alpha=0.75, **corner)
         else:
-            source = (
-                "Illustration" if name in topic.illustrations else f"Data: {results.settings.name}"
-            )
-            figure.suptitle(source, x=0.005, ha="left", size=8, color=GREY)
+            figure.suptitle(f"Data: {results.settings.name}", alpha=0.75, **corner)
         # Laid out once: with an engine left in place, each saving would draw the figure twice.
         ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)
+        _fix_colours(figure)
     return figure
 
 
-def save_figures(topics: Iterable[Topic], results: Tables, folder: Path, cores: int) -> None:
+def save_figures(
+    topics: Iterable[Topic],
+    results: Tables,
+    folder: Path,
+    cores: int,
+    formats: Sequence[str] = FILE_TYPES,
+    style: Style | None = None,
+) -> None:
     """Into `figures` in the folder."""
-    from matplotlib import rc_context
     from matplotlib.backends import backend_agg, backend_pdf  # noqa: F401 (once, for all cores)
 
+    if unknown := [kind for kind in formats if kind not in FORMATS]:
+        raise MobpredError(f"There is no format {unknown[0]!r}. Choose from: {', '.join(FORMATS)}.")
+
     def save(topic: Topic, name: str) -> None:
-        figure = draw(topic, name, results)
-        for kind in FILE_TYPES:
-            undated = {"CreationDate": None} if kind == "pdf" else None
-            with rc_context(STYLE), whole(folder / "figures" / f"{name}.{kind}") as path:
-                figure.savefig(path, format=kind, metadata=undated)
+        figure = draw(topic, name, results, style)
+        for kind in formats:
+            with _styled(style), whole(folder / "figures" / f"{name}.{kind}") as path:
+                figure.savefig(path, format=kind, metadata=FORMATS[kind])
 
     list(in_processes([partial(save, t, name) for t in topics for name in t.figures], cores))
+
+
+@contextmanager
+def _styled(style: Style | None) -> Iterator[None]:
+    """Our look, and over it whatever the style sets."""
+    import matplotlib
+
+    with matplotlib.rc_context(STYLE):
+        if style is not None:
+            matplotlib.rcParams.update(_settings_of(style))
+        yield
+
+
+def _settings_of(style: Style) -> Mapping[Any, Any]:
+    """Unlike Matplotlib's own search, this never takes a style for an address to fetch."""
+    import matplotlib.style
+
+    if isinstance(style, Mapping):
+        return style
+    if str(style) in matplotlib.style.library:
+        return matplotlib.style.library[str(style)]
+    if not (path := Path(style).expanduser()).is_file():
+        raise MobpredError(
+            f"There is no style {str(style)!r}. Give a .mplstyle file, or one of: "
+            f"{', '.join(matplotlib.style.available)}."
+        )
+    try:
+        return matplotlib.rc_params_from_file(path, fail_on_error=True, use_default_template=False)
+    except (ValueError, KeyError) as error:
+        raise MobpredError(f"{path}: not a Matplotlib style: {error}") from None
+
+
+def _fix_colours(figure: Figure) -> None:
+    """Lines and text look up a colour such as "C0" only when they are shown, in any style."""
+    from matplotlib.colors import to_rgba
+    from matplotlib.lines import Line2D
+    from matplotlib.text import Text
+
+    for line in figure.findobj(Line2D):
+        line.set_markerfacecolor(to_rgba(line.get_markerfacecolor()))
+        line.set_markeredgecolor(to_rgba(line.get_markeredgecolor()))
+        line.set_color(to_rgba(line.get_color()))
+    for text in figure.findobj(Text):
+        text.set_color(to_rgba(text.get_color()))

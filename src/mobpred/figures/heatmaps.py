@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mobpred.figures.protocol import Topic
-from mobpred.figures.style import GREY, panels, say
+from mobpred.figures.style import SMALL, footnote, ink, panels, say
+from mobpred.figures.words import counted, outwards, people_text, percent
+from mobpred.summaries.answer import has_useful_grid
 from mobpred.summaries.tables import Tables
 from mobpred.symbols.cells import healpix_area_text, is_walkable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+MUCH_INFERRED = 0.5  # of a person's time steps
 
 
 class Map(NamedTuple):
@@ -47,7 +52,7 @@ def heatmap_difference(results: Tables) -> Figure:
 def heatmaps_achieved(results: Tables) -> Figure:
     maps = [
         SMITH,
-        Map("best", "Achieved by the best model (%)"),
+        Map("best", "Achieved by our model (%)"),
         Map("stationary", "Achieved by “no move” (%)"),
     ]
     return side_by_side(results, "heatmaps_achieved", maps)
@@ -57,17 +62,17 @@ def side_by_side(
     results: Tables, table: str, maps: list[Map], with_intervals: bool = False
 ) -> Figure:
     """Maps of the study's first sampling."""
-    sampling, cells = results.settings.samplings[0], results[table]
-    note = f"Sampling: {sampling}. Entropy estimator: smith."
-    return draw_maps(
-        [(cells[cells["sampling"] == sampling], each) for each in maps], note, with_intervals
-    )
+    note = f"Sampling: {results.settings.samplings[0]}. Entropy estimator: smith."
+    return draw_maps([(results.first_sampling(table), each) for each in maps], note, with_intervals)
 
 
 def draw_maps(drawn: list[tuple[pd.DataFrame, Map]], note: str, with_intervals: bool) -> Figure:
     cells = drawn[0][0]
     rows, columns = cells["order"].nunique(dropna=False), cells["minutes"].nunique()
-    figure, axes = panels(len(drawn), width=0.9 + 0.53 * columns, height=1 + 0.4 * max(rows, 2))
+    digits = len(f"{cells['people'].max():,}")
+    width = max(2.3, 0.4 + columns * max(0.37, 0.14 + 0.065 * digits))
+    height = 1 + (0.47 if with_intervals else 0.34) * max(rows, 2)
+    figure, axes = panels(len(drawn), width=width, height=height)
     for number, (panel, (own, shown)) in enumerate(zip(axes, drawn, strict=True)):
         if own.empty:
             say(panel, "No cell of the grid applies.")
@@ -75,12 +80,14 @@ def draw_maps(drawn: list[tuple[pd.DataFrame, Map]], note: str, with_intervals: 
         _draw_map(panel, own, shown, with_intervals)
         if number:
             panel.set(ylabel="", yticks=[])
-    people = f" {cells['people'].max():,} people; (n) where fewer remain." if len(cells) else ""
-    figure.supxlabel(note + ("\n" if len(drawn) == 1 else "") + people, size=7.5, color=GREY)
+    if len(cells):
+        note += f" {people_text(cells['people'].max())}; (n) where fewer have bounds."
+    footnote(figure, note)
     return figure
 
 
 def _draw_map(axes: Axes, cells: pd.DataFrame, shown: Map, with_intervals: bool) -> None:
+    from matplotlib import rcParams, rcParamsDefault
     from matplotlib.patches import Rectangle
 
     has_sizes = cells["order"].notna().all()
@@ -89,7 +96,9 @@ def _draw_map(axes: Axes, cells: pd.DataFrame, shown: Map, with_intervals: bool)
     values = (
         100 * cells.pivot(index="order", columns="minutes", values=shown.column).loc[orders, steps]
     )
-    colours, top = ("magma_r", 45) if shown.column == "difference" else ("viridis", 100)
+    colours, top = rcParams["image.cmap"], 45 if shown.column == "difference" else 100
+    if shown.column == "difference" and colours == rcParamsDefault["image.cmap"]:
+        colours = "magma_r"  # its scale is another, so it should not look the same
     mesh = axes.pcolormesh(np.ma.masked_invalid(values.to_numpy()), cmap=colours, vmin=0, vmax=top)
     for cell in cells.to_dict("records"):
         x, y, value = (
@@ -98,17 +107,26 @@ def _draw_map(axes: Axes, cells: pd.DataFrame, shown: Map, with_intervals: bool)
             100 * cell[shown.column],
         )
         is_dark = cell["users"] and np.dot(mesh.to_rgba(value)[:3], [0.3, 0.59, 0.11]) < 0.5
-        ink = "white" if is_dark else "black"
+        digits = ("white" if is_dark else "black") if cell["users"] else ink()
         if cell["users"] < cell["people"] / 2:
-            hatching = Rectangle((x, y), 1, 1, fill=False, hatch="////", lw=0, ec=ink, alpha=0.35)
+            hatching = Rectangle(
+                (x, y), 1, 1, fill=False, hatch="////", lw=0, ec=digits, alpha=0.35
+            )
             axes.add_artist(hatching).set_in_layout(False)
         label = f"{value:.1f}" if cell["users"] else "–"
         if with_intervals:
-            low, high = (100 * cell[f"{shown.interval}_{end}"] for end in ("low", "high"))
-            label = f"{low:.0f}–{high:.0f}" if cell["users"] > 1 else "–"
+            low, high = (cell[f"{shown.interval}_{end}"] for end in ("low", "high"))
+            label = "–\n".join(outwards(low, high)) if cell["users"] > 1 else "–"
         label += f"\n({cell['users']:,})" if cell["users"] < cell["people"] else ""
         axes.text(
-            x + 0.5, y + 0.5, label, ha="center", va="center", size=7.5, color=ink, in_layout=False
+            x + 0.5,
+            y + 0.5,
+            label,
+            ha="center",
+            va="center",
+            size=SMALL,
+            color=digits,
+            in_layout=False,
         )
     if has_sizes:
         heights = [sum(is_walkable(order, step) for order in orders) for step in steps]
@@ -119,24 +137,88 @@ def _draw_map(axes: Axes, cells: pd.DataFrame, shown: Map, with_intervals: bool)
     axes.set(title=shown.title, xlabel="Time step (minutes)", ylim=(0, len(orders)))
     axes.set_ylabel("Cell area (HEALPix order)" if has_sizes else "Locations")
     axes.tick_params(length=0)
+    axes.grid(False)
     axes.spines[:].set_visible(False)
 
 
-def no_bounds(_: Tables) -> str:
-    return "nobody has both bounds: bounds.csv says why"
+STATUSES = {
+    "ok": "both bounds exist",
+    "unsupported": "the person's rows lie further apart than the time step",
+    "needs_trajectories": "`filled` sampling needs trajectory ids, which the data lacks",
+    "too_short": "the sequence has under two samples",
+    "entropy_above_log_distinct": "the entropy estimate is too high for either bound to have a "
+    "solution, as happens with short sequences",
+    "entropy_above_log_reachable": "the entropy estimate is too high for the refined bound to have a "
+    "solution, though the original one has",
+    "one_successor": "no location was ever followed by two different ones, so the refined bound is "
+    "100% by definition and says nothing",
+}
+
+
+def no_bounds(results: Tables) -> str:
+    statuses = results.first_sampling("bounds")["status"]
+    # A step that is too short for the data is the cause only if every step is.
+    tried = statuses[~statuses.isin(["unsupported", "ok"])]
+    cause = STATUSES[tried.mode()[0] if len(tried) else "unsupported"]
+    count = (statuses == "ok").sum()
+    share = f"only {count:,}" if count else "none"
+    return (
+        f"{share} of the {counted(len(statuses), 'combination')} of person, cell size and time step "
+        f"can be put on the grid of bounds. The main cause is that {cause}"
+    )
+
+
+def grid_is_useless(results: Tables, _: str = "") -> str | None:
+    if results.once(has_useful_grid):
+        return None
+    if results["people"]["visits_from"].isin(["stays", "check-ins"]).all():
+        return (
+            "the grid of bounds needs a location at regular time steps, and these rows are visits"
+        )
+    return no_bounds(results)
+
+
+def _findings(results: Tables) -> Iterator[str]:
+    cells = results.first_sampling("heatmaps").query("users > 0")
+    yield (
+        f"Across the {counted(len(cells), 'resolution')} with results, the mean original bound is "
+        f"{_span(cells['bound_song'])}, and the mean refined bound is {_span(cells['bound_smith'])}. "
+        f"These use {results.settings.samplings[0]} sampling and the smith estimator of entropy."
+    )
+    if results["people"]["inferred"].mean() > MUCH_INFERRED:
+        yield (
+            "These bounds use only the fixes that were recorded. They leave out the silences, and so "
+            "most of the time that people stayed put. They can be far too low."
+        )
+
+
+def _span(shares: pd.Series) -> str:
+    low, high = percent(shares.min()), percent(shares.max())
+    return low if low == high else f"between {low} and {high}"
+
+
+def _achieved_findings(results: Tables) -> Iterator[str]:
+    rows = results.first_sampling("achieved").query("status == 'ok'")
+    yield (
+        "A true upper limit could not be beaten. Our model or a simple predictor beats a bound in "
+        f"{rows['contradicted'].sum():,} of the {counted(len(rows), 'sequence')} with both bounds."
+    )
 
 
 TOPICS = {
     "heatmaps": Topic(
-        "Bounds by resolution",
+        "Bounds by cell size and time step",
         ("heatmaps", "bound_song"),
         {
-            heatmaps: "Mean bounds by cell size and time step (Smith et al., Fig. 4). "
-            "Brackets count the people who remain where some have no solution, and "
-            "hatching marks under half. Below the line, a walker crosses a cell in "
-            "one step.",
+            heatmaps: "The original bound, the refined bound and the difference between them, as "
+            "means over people at each resolution (as in Smith et al., Fig. 4). A number in brackets "
+            "counts the people who have bounds there, and hatching marks where under half do. If "
+            "there is a black line, the resolutions below it are walkable.",
         },
         why_empty=no_bounds,
+        part="smith",
+        withheld=grid_is_useless,
+        findings=_findings,
     ),
     "single_heatmaps": Topic(
         "",
@@ -149,12 +231,15 @@ TOPICS = {
         why_empty=no_bounds,
     ),
     "achieved": Topic(
-        "Bounds against achieved accuracy",
+        "The bounds beside real predictors",
         ("heatmaps_achieved", "best"),
         {
-            heatmaps_achieved: "The refined bound, beside what two online predictors really achieved "
-            "on the same sequences of the same people.",
+            heatmaps_achieved: "The refined bound, beside the accuracy that our model and the guess "
+            "of “no move” really achieved on the same sequences of the same people.",
         },
-        why_empty=lambda _: "nobody has bounds to hold the predictors against",
+        why_empty=lambda _: "the grid has no bounds to hold the predictors against",
+        part="checks",
+        withheld=lambda results, _: grid_is_useless(results) if "bounds" in results else None,
+        findings=_achieved_findings,
     ),
 }

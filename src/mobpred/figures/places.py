@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,16 +10,18 @@ import pandas as pd
 
 from mobpred.figures import style
 from mobpred.figures.protocol import Topic, for_want_of_stops
+from mobpred.figures.words import over_people, percent
 from mobpred.summaries.tables import Tables, correlation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+FACTORS = {"places": "Places", "stops": "Visits", "days": "Days"}
 BY_RADIUS = {
     "places": "Places",
-    "visited_once": "Share visited once",
-    "exploration_rate": "Exploration rate",
+    "visited_once": "Share of places visited once",
+    "exploration_rate": "Share of visits to a new place",
     "bound_song": "Next-place bound (song)",
     "toploc": "Toploc accuracy",
     "markov": "Markov accuracy",
@@ -26,12 +29,14 @@ BY_RADIUS = {
 
 
 def exploring(results: Tables) -> Figure:
-    places = results["places"]
-    figure, (once, rate, weekly, total) = style.panels(2, 2, width=3.6)
+    places = results.of_movers("places")
+    figure, (once, rate, weekly, total) = style.panels(2, 2, width=2.9, height=2.3)
     style.histogram(once, places["visited_once"], "(A) Places visited once", "Share of places")
-    style.histogram(rate, places["exploration_rate"], "(B) Stops at a new place", "Share of stops")
+    style.histogram(
+        rate, places["exploration_rate"], "(B) Visits to a new place", "Share of visits"
+    )
     new = style.while_half_last(
-        results["new_places"].pivot(index="user", columns="week", values="new_places")
+        results.of_movers("new_places").pivot(index="user", columns="week", values="new_places")
     )
     for panel, values, title in [
         (weekly, new, "(C) New places"),
@@ -47,22 +52,26 @@ def exploring(results: Tables) -> Figure:
 
 
 def accuracy_factors(results: Tables) -> Figure:
-    scores = results.scores("next_place")
-    model = "location+weekhour" if "location+weekhour" in scores else "markov"
-    rows = results["places"].join(scores.reindex(columns=[model]), on="user")
+    scores, model = results.scores("next_place"), _factor_model(results)
+    rows = results.of_movers("places").join(scores.reindex(columns=[model]), on="user")
     figure, axes = style.panels(3, share_y=True)
-    for panel, column in zip(axes, ["places", "stops", "days"], strict=True):
+    for panel, (column, label) in zip(axes, FACTORS.items(), strict=True):
         dots, r = style.thinned(rows), correlation(rows[column], rows[model])
         panel.scatter(dots[column], dots[model], s=12, color=style.BLUE, alpha=0.8)
-        panel.set(xlabel=column.capitalize(), title="" if np.isnan(r) else f"r = {r:.2f}")
+        panel.set(xlabel=label, title="" if np.isnan(r) else f"r = {r:.2f}")
     axes[0].set_ylabel(f"Accuracy of {model}")
     return figure
 
 
+def _factor_model(results: Tables) -> str:
+    return "location+weekhour" if "location+weekhour" in results.scores("next_place") else "markov"
+
+
 def radii(results: Tables) -> Figure:
     figure, axes = style.panels(3, 2, height=2.3)
+    rows = results.of_movers("radii")
     for panel, (column, title) in zip(axes, BY_RADIUS.items(), strict=True):
-        values = results["radii"].pivot(index="user", columns="place_m", values=column)
+        values = rows.pivot(index="user", columns="place_m", values=column)
         _mean_and_quartiles(panel, values)
         panel.axvline(results.settings.place_m, color=style.GREY, linestyle=":")
         panel.set(
@@ -82,22 +91,59 @@ def _mean_and_quartiles(axes: Axes, values: pd.DataFrame) -> None:
     axes.plot(values.mean(), marker="o", ms=3, color=style.BLUE)
 
 
+def _findings(results: Tables) -> Iterator[str]:
+    places = results.of_movers("places")
+    yield (
+        f"{percent(places['exploration_rate'].mean())} of visits are a person's first to that place, "
+        f"and {percent(places['visited_once'].mean())} of places are visited only once, "
+        f"{over_people(len(places))}. No model of a person's own past can name a place that they have "
+        "never been to, so such exploration limits every predictor here."
+    )
+
+
+def _nobody_moves(results: Tables) -> str | None:
+    return for_want_of_stops(results) if results.of_movers("places").empty else None
+
+
+def _without_radius(results: Tables) -> str | None:
+    has_ids = results.has("places") and not results.has("radii")
+    return "the location ids are the places, and have no radius" if has_ids else None
+
+
 TOPICS = {
     "places": Topic(
         "Places and exploration",
         ("places", "visited_once"),
         {
-            exploring: "How people explore (Cuttone et al., Fig. 6 A to D). Weekly means run "
-            "for as long as half of the people last.",
-            accuracy_factors: "Next-place accuracy against each person's places, stops and days.",
+            exploring: "How people explore (as in Cuttone et al., Fig. 6 A to D). A and B count "
+            "people. In C and D the line is the mean and the band holds the middle half of the "
+            "people, for as long as at least half of them have data.",
+            accuracy_factors: "Each dot is a person: their accuracy on the next place, against their "
+            "number of places, visits and days. r is the correlation, which runs from −1 to 1.",
         },
+        ruled_out=_nobody_moves,
+        part="cuttone",
+        drawn_from={
+            "exploring": ("places", "new_places"),
+            "accuracy_factors": ("places", "accuracy"),
+        },
+        withheld=lambda results, name: (
+            "a correlation needs at least three people"
+            if name == "accuracy_factors" and len(results.of_movers("places")) < 3
+            else None
+        ),
+        findings=_findings,
+        models=lambda results: [_factor_model(results)],
     ),
     "radii": Topic(
         "Other sizes of place",
         ("radii", "visited_once"),
         {
-            radii: "The main results at other radii of a place: means and quartiles over people.",
+            radii: "How the results change if a place is taken to be smaller or larger. The line is "
+            "the mean, the band holds the middle half of the people, and the dotted line marks the "
+            "radius that the rest of this page uses.",
         },
-        why_empty=for_want_of_stops("location ids have no radius, or nobody has a stop"),
+        ruled_out=lambda results: _without_radius(results) or _nobody_moves(results),
+        part="cuttone",
     ),
 }

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from mobpred.figures import style
-from mobpred.figures.protocol import Topic
+from mobpred.figures.protocol import NOBODY_QUALIFIES, Topic
+from mobpred.figures.words import over_people, percent
 from mobpred.predictors import ALL_PREDICTORS
 from mobpred.summaries.tables import Tables, correlation
 
@@ -15,21 +19,27 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TASK_TITLES = {"next_cell": "Next cell", "next_place": "Next place"}
-MAIN_MODELS = [name for name, predictor in ALL_PREDICTORS.items() if not predictor.features]
+
+
+def main_scores(results: Tables, task: str) -> pd.DataFrame:
+    """People × every model but our many regressions. Users' own models follow the built-in ones."""
+    scores = results.scores(task)
+    built_in = [name for name, each in ALL_PREDICTORS.items() if each.analysis != "regression"]
+    return scores.filter([*built_in, *(name for name in scores if name not in ALL_PREDICTORS)])
 
 
 def task_bounds(results: Tables) -> Figure:
     bounds = results["task_bounds"].astype({"task": "str"})
     by_task = bounds.pivot(index="user", columns="task", values="bound_song")
-    return style.histograms(by_task.rename(columns=TASK_TITLES), "Bound (song estimator, N)")
+    return style.histograms(by_task.rename(columns=TASK_TITLES), "Bound, song estimator")
 
 
 def next_cell(results: Tables) -> Figure:
-    return style.histograms(results.scores("next_cell").filter(MAIN_MODELS), "Next-cell accuracy")
+    return style.histograms(main_scores(results, "next_cell"), "Next-cell accuracy")
 
 
 def next_place(results: Tables) -> Figure:
-    return style.histograms(results.scores("next_place").filter(MAIN_MODELS), "Next-place accuracy")
+    return style.histograms(main_scores(results, "next_place"), "Next-place accuracy")
 
 
 def cell_size(results: Tables) -> Figure:
@@ -39,7 +49,7 @@ def cell_size(results: Tables) -> Figure:
 
 
 def bin_width(results: Tables) -> Figure:
-    return style.histograms(results.sweep("minutes"), "Markov accuracy", "{}-minute bins")
+    return style.histograms(results.sweep("minutes"), "Markov accuracy", "{}-minute steps")
 
 
 def markov_stationary(results: Tables) -> Figure:
@@ -58,10 +68,10 @@ def markov_stationary(results: Tables) -> Figure:
 
 def training_size(results: Tables) -> Figure:
     learning = results["learning"]
-    figure, axes = style.panels(2, width=3.8, height=3, share_y=True)
+    figure, axes = style.panels(2, width=3.3, height=2.8, share_y=True)
     for panel, (task, title) in zip(axes, TASK_TITLES.items(), strict=True):
         by_model = learning[learning["task"] == task].astype({"model": "str"}).groupby("model")
-        for marker, (model, rows) in zip("os^D", by_model, strict=False):
+        for marker, (model, rows) in zip(cycle("os^Dv"), by_model, strict=False):
             curves = style.while_half_last(
                 rows.pivot(index="user", columns="predictions", values="accuracy")
             )
@@ -70,7 +80,7 @@ def training_size(results: Tables) -> Figure:
         panel.set(title=title, xlabel="Predictions so far", ylim=(0, 1))
         if len(by_model):
             panel.set_xscale("log")
-            panel.legend(ncols=2)
+            panel.legend(ncols=2, fontsize=style.SMALL)
         else:
             style.say(panel, "Nobody has this result.")
     axes[0].set_ylabel("Mean accuracy")
@@ -82,26 +92,75 @@ def _without_cells(results: Tables) -> str | None:
     return "nobody has regular fixes, which the next cell needs" if has_places_only else None
 
 
+def _place_findings(results: Tables) -> Iterator[str]:
+    if len(scores := results.scores("next_place")):
+        yield (
+            f"A Markov chain names the next place {percent(scores['markov'].mean())} of the time, "
+            f"{over_people(len(scores))}."
+        )
+
+
+def _cell_findings(results: Tables) -> Iterator[str]:
+    scores = results.scores("next_cell")
+    yield (
+        f"A Markov chain names the next cell {percent(scores['markov'].mean())} of the time, and the "
+        f"guess of “no move” {percent(scores['stationary'].mean())}, {over_people(len(scores))}."
+    )
+
+
+def _withheld(results: Tables, name: str) -> str | None:
+    if name == "next_place" and results.scores("next_place").empty:
+        return "nobody has enough visits for the next place"
+    if name == "training_size" and not results.has("learning"):
+        return "nobody has enough predictions"
+    if name == "cell_size" and not results.has_positions:
+        return "location ids have no size"
+    if name == "markov_stationary" and len(results.scores("next_cell")) < 3:
+        return "a correlation needs at least three people"
+    return None
+
+
 TOPICS = {
     "prediction": Topic(
-        "Next place, and both tasks",
+        "Predicting the next place",
         ("accuracy", "accuracy"),
         {
-            task_bounds: "Bounds on the next cell and the next place (Cuttone et al., Fig. 1).",
-            next_place: "Online accuracy on the next place (Fig. 5 A and B).",
-            training_size: "Mean accuracy so far, against the number of predictions made, for "
-            "as long as half of the people last.",
+            next_place: "How accuracy on the next place varies from person to person, with one panel "
+            "for each model. The dashed line is the mean, and n counts the people (as in Cuttone et "
+            "al., Fig. 5 A and B).",
+            task_bounds: "Each person's Fano bound on each question that their data can answer (as "
+            "in Cuttone et al., Fig. 1).",
+            training_size: "How the models improve as they see more of a person: the mean accuracy "
+            "over the first so many predictions, for as long as at least half of the people have data.",
         },
+        why_empty=lambda _: NOBODY_QUALIFIES,
+        part="cuttone",
+        drawn_from={"task_bounds": ("task_bounds",), "training_size": ("learning",)},
+        withheld=_withheld,
+        findings=_place_findings,
+        models=lambda results: [
+            *main_scores(results, "next_place"),
+            *results["learning"]["model"].unique(),
+        ],
     ),
     "cells": Topic(
-        "Next cell",
+        "Predicting the next cell",
         ("accuracy", "accuracy"),
         {
-            next_cell: "Online accuracy on the cell in the next time bin (Cuttone et al., Fig. 2).",
-            cell_size: "Markov accuracy by cell size (Fig. 3).",
-            bin_width: "Markov accuracy by the width of the time bins (Fig. 4).",
-            markov_stationary: "Markov accuracy against that of always predicting no move.",
+            next_cell: "How accuracy on the next cell varies from person to person, with one panel "
+            "for each model (as in Cuttone et al., Fig. 2).",
+            cell_size: "The Markov chain's accuracy with cells of each size. A larger cell is left "
+            "less often (as in Cuttone et al., Fig. 3).",
+            bin_width: "The Markov chain's accuracy with each time step. A longer step leaves more "
+            "time to move (as in Cuttone et al., Fig. 4).",
+            markov_stationary: "Each dot is a person. On the dashed line, the Markov chain does "
+            "exactly as well as always guessing “no move”. r is the correlation.",
         },
+        why_empty=lambda _: NOBODY_QUALIFIES,
         ruled_out=_without_cells,
+        part="cuttone",
+        withheld=_withheld,
+        findings=_cell_findings,
+        models=lambda results: main_scores(results, "next_cell"),
     ),
 }

@@ -1,71 +1,102 @@
-"""The look that all figures share."""
+"""The look that all figures share. Colours and sizes are relative, so that a style can change them."""
 
 from __future__ import annotations
 
+import math
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from mobpred.figures.words import percent
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which stay distinct under colour blindness.
-BLUE, ORANGE, GREEN, RED, SKY, PINK = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#56B4E9",
-    "#CC79A7",
-)
-GREY = "#666666"
+# Positions in the style's cycle of colours, named after what they are in ours.
+BLUE, ORANGE, GREEN, RED, SKY, PINK = (f"C{number}" for number in range(6))
+GREY = "#777777"
 MODEL_COLOURS = {"toploc": ORANGE, "markov": BLUE, "stationary": SKY, "best": GREEN, "random": GREY}
+SMALL = "small"  # of the style's font size
 MAX_POINTS = 3000  # beyond this, a scatter is a blot and its PDF is huge
+MAX_COLUMNS = 3  # of histograms: more would be too wide for a printed page
 STYLE: dict[Any, Any] = {
+    # Okabe and Ito's colours, which stay distinct under colour blindness.
+    "axes.prop_cycle": "cycler(color=['0072B2', 'E69F00', '009E73', 'D55E00', '56B4E9', 'CC79A7'])",
     "font.size": 9,
-    "axes.titlesize": 10,
+    "axes.titlesize": "medium",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
     "figure.dpi": 150,
     "pdf.fonttype": 42,  # journals ask for TrueType
+    "svg.fonttype": "none",  # text stays editable
+    "svg.hashsalt": "mobpred",  # the same tables give the same file
     "hatch.linewidth": 0.5,
 }
+ROOMY_POINTS = 10  # the layouts have room for text up to this size, and grow with any larger
 
 
 def panels(
-    columns: int, rows: int = 1, width: float = 3.0, height: float = 2.7, share_y: bool = False
+    columns: int, rows: int = 1, width: float = 2.5, height: float = 2.5, share_y: bool = False
 ) -> tuple[Figure, list[Axes]]:
     """A figure and its axes. Width and height are each panel's, in inches."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    size = max(4.6, columns * width), rows * height + 0.3
+    growth = max(1, _largest_points() / ROOMY_POINTS)
+    size = growth * max(4.4, columns * width), growth * (rows * height + 0.3)
     figure = Figure(figsize=size, layout="constrained")
     FigureCanvasAgg(figure)  # which keeps the text's measures from the layout for the drawing
     return figure, list(figure.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
 
 
+def _largest_points() -> float:
+    from matplotlib import rcParams
+    from matplotlib.font_manager import FontProperties
+
+    sizes = (rcParams["font.size"], rcParams["axes.labelsize"], rcParams["axes.titlesize"])
+    return max(FontProperties(size=size).get_size_in_points() for size in sizes)
+
+
+def ink() -> Any:
+    """The style's colour of text, for lines that must stand out from its background."""
+    from matplotlib import rcParams
+
+    return rcParams["text.color"]
+
+
+def footnote(figure: Figure, text: str) -> None:
+    letters = int(figure.get_figwidth() * 145 / _largest_points())
+    figure.supxlabel(textwrap.fill(text, letters), size=SMALL, alpha=0.75)
+
+
 def histogram(axes: Axes, shares: pd.Series, title: str, label: str, colour: str = BLUE) -> None:
     """People's values between 0 and 1, with their mean."""
-    shares = shares.dropna()
+    shares, title = shares.dropna(), textwrap.fill(title, 28)
     bins = 20 if len(shares) < 200 else 50
-    axes.stairs(*np.histogram(shares, bins, (0, 1)), fill=True, color=colour)
-    axes.set(title=title, xlabel=label, ylabel="People", xlim=(0, 1))
+    axes.stairs(*np.histogram(100 * shares, bins, (0, 100)), fill=True, color=colour)
+    axes.set(title=title, xlabel=f"{label} (%)", ylabel="People", xlim=(0, 100))
     axes.locator_params("y", nbins=5, integer=True)
     if len(shares):
-        axes.axvline(shares.mean(), color="black", linewidth=1, linestyle="--")
-        axes.set_title(f"{title}\nmean {shares.mean():.3f}, n = {len(shares):,}")
+        axes.axvline(100 * shares.mean(), color=ink(), linewidth=1, linestyle="--")
+        axes.set_title(f"{title}\nmean {percent(shares.mean())}, n = {len(shares):,}")
 
 
 def histograms(scores: pd.DataFrame, label: str, titles: str = "{}") -> Figure:
-    """One histogram for each column of people × something."""
-    figure, axes = panels(max(1, scores.shape[1]), width=2.5, share_y=True)
-    for panel, name in zip(axes, scores, strict=False):
+    """One histogram for each column of people × something, in as many rows as they need."""
+    count = max(1, scores.shape[1])
+    rows = math.ceil(count / MAX_COLUMNS)
+    columns = math.ceil(count / rows)
+    figure, axes = panels(columns, rows, width=2.3, height=2.2, share_y=True)
+    for at, (panel, name) in enumerate(zip(axes, scores, strict=False)):
         histogram(panel, scores[name], titles.format(name), label, MODEL_COLOURS.get(name, BLUE))
-        panel.label_outer()
+        if at % columns:
+            panel.set_ylabel("")
+    for spare in axes[count:]:
+        spare.remove()
     if scores.empty:
         say(axes[0], "Nobody has this result.")
     return figure

@@ -25,10 +25,11 @@ from mobpred.io.protocol import InputFile
 from mobpred.io.stream import stream_tables
 from mobpred.pipeline.completion import complete, per_person_sources
 from mobpred.pipeline.stores import load_tables, stored_notes, write_store
-from mobpred.report.findings import findings
+from mobpred.report.findings import brief
+from mobpred.report.methods import methods
 from mobpred.report.page import render
 from mobpred.results.csv_files import append_csv, write_csv
-from mobpred.results.folder import DESCRIPTION, FINDINGS, ResultsFolder
+from mobpred.results.folder import BIBLIOGRAPHY, DESCRIPTION, FINDINGS, METHODS, ResultsFolder
 from mobpred.results.format import SCHEMAS, table_sources, write_description
 from mobpred.results.merge import merge_sorted
 from mobpred.results.settings import Settings
@@ -130,9 +131,15 @@ class Building:
             study = self.make_tables(folder, cores)
             if self.topics is None:
                 save_figures(drawable(study), study, folder, cores)
-                page = render(study, lambda name: (folder / "figures" / f"{name}.png").read_bytes())
+                page = render(
+                    study,
+                    lambda name: (folder / "figures" / f"{name}.png").read_bytes(),
+                    is_in_folder=True,
+                )
                 write_text(folder / "report.html", page)
-                write_text(folder / FINDINGS, "\n\n".join(findings(study)) + "\n")
+                write_text(folder / FINDINGS, "\n\n".join(brief(study)) + "\n")
+                write_text(folder / METHODS, study.once(methods).text)
+                write_text(folder / BIBLIOGRAPHY, study.once(methods).bibtex)
                 write_description(study.settings, folder)
             else:
                 save_figures([ALL_TOPICS[name] for name in self.topics], study, folder, cores)

@@ -3,21 +3,38 @@
 import base64
 import hashlib
 import platform
+import re
+import struct
 from collections.abc import Callable
 from importlib.metadata import version
 from importlib.resources import files
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup, escape
 
-from mobpred.datasets import DATASETS
-from mobpred.figures.draw import drawable
-from mobpred.report.findings import findings, people_text
+from mobpred.figures import ALL_TOPICS
+from mobpred.figures.style import STYLE
+from mobpred.figures.words import people_text
+from mobpred.report.cautions import cautions
+from mobpred.report.grid import grids
+from mobpred.report.headline import headline, how_to_read
+from mobpred.report.methods import methods
+from mobpred.report.omissions import omissions
+from mobpred.report.people import packed, people_table, scored_models
+from mobpred.report.references import as_text
+from mobpred.report.scorecard import scorecards
+from mobpred.report.sections import PARTS, sections
+from mobpred.report.terms import Glossary
 from mobpred.summaries.claims import RULE
 from mobpred.summaries.tables import Tables
 
-TRAINED_ON = "studentlife"  # by the `best` model
-MAX_ROWS = 50  # of any list of people or files
+MAX_BYTES = 4_900_000  # the table of people gets what the rest of the page leaves of this
+LEAST_PEOPLE_BYTES = 500_000
+MAX_ROWS = 100  # of any other table
+PEOPLE_AT_ONCE = 25
+PEOPLE_SLOT = "<!-- people -->"  # no text of a user's can hold it, as theirs is escaped
 PACKAGES = (
     "mobility-predictability",
     "snakemake",
@@ -31,45 +48,65 @@ PACKAGES = (
 )
 
 
-def render(results: Tables, png_of: Callable[[str], bytes]) -> str:
-    """`png_of` gives a figure's bytes from its name."""
+def render(results: Tables, png_of: Callable[[str], bytes], is_in_folder: bool = False) -> str:
+    """`png_of` gives a figure's bytes from its name. In a results folder, the page links to files."""
     import jinja2
 
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"number": _number, "people": people_text}
-    template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
-    people, inputs = results["people"], results["inputs"]
-    left_out = people[people["reason"].notna()] if "accuracy" in results else people[:0]
-    return template.render(
-        settings=results.settings,
-        listed_settings=results.settings.portable(),
-        findings=findings(results),
-        topics=drawable(results),
-        image=lambda name: base64.b64encode(png_of(name)).decode(),
-        claims=_records(results["claims"], len(results["claims"])),
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"cell": _cell, "people": people_text, "code": _with_code}
+    script, people, inputs = _resource("page.js"), people_table(results), results["inputs"]
+    page = environment.from_string(_resource("page.html")).render(
+        results=results,
+        is_in_folder=is_in_folder,
+        style=Markup(_resource("page.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        headline=headline(results),
+        how_to_read=how_to_read(results),
+        cautions=cautions(results),
+        answer=ALL_TOPICS["answer"],
+        parts=PARTS,
+        sections=results.once(sections),
+        glossary=Glossary(),
+        image=lambda name: _image(png_of(name)),
+        grids=grids,
+        people=people,
+        people_models=scored_models(results),
+        people_at_once=PEOPLE_AT_ONCE,
+        people_slot=Markup(PEOPLE_SLOT),
+        scorecards=scorecards(results),
         rule=RULE,
-        citations=[
-            each.citation
-            for name, each in DATASETS.items()
-            if name in (results.settings.dataset, TRAINED_ON) and each.citation
-        ],
-        people=len(people),
-        reasons=left_out["reason"].value_counts().items(),
-        left_out=_records(left_out),
-        statuses=results["bounds"]["status"].value_counts().items() if "bounds" in results else [],
-        notes=_records(results["notes"]),
-        skipped=_records(results["skipped"]),
-        inputs=_records(inputs),
-        input_count=len(inputs),
+        omissions=omissions(results),
+        methods=results.once(methods),
+        as_text=as_text,
+        inputs=inputs.set_axis(["File or folder", "Files", "Bytes", "SHA-256"], axis=1),
         checksum=hashlib.sha256("".join(inputs["sha256"]).encode()).hexdigest(),
         versions={"Python": platform.python_version()} | {name: version(name) for name in PACKAGES},
         max_rows=MAX_ROWS,
     )
+    room = max(MAX_BYTES - len(page.encode()), LEAST_PEOPLE_BYTES)
+    return page.replace(PEOPLE_SLOT, packed(people, room))
 
 
-def _records(table: pd.DataFrame, most: int = MAX_ROWS) -> list[dict[str, Any]]:
-    return table.head(most).astype(object).fillna("").to_dict("records")
+def _resource(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
 
 
-def _number(value: Any) -> str:
-    return "" if value == "" else f"{value:,}" if isinstance(value, int) else f"{value:.4g}"
+def _image(png: bytes) -> dict[str, Any]:
+    width, height = struct.unpack(">II", png[16:24])
+    data = base64.b64encode(png).decode()
+    return {"data": data, "width": width, "height": height, "inches": width / STYLE["figure.dpi"]}
+
+
+def _with_code(text: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, str | bool):
+        return str(value)
+    return f"{value:,.0f}" if isinstance(value, Integral) or abs(value) >= 1000 else f"{value:.4g}"

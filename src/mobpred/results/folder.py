@@ -15,7 +15,8 @@ from mobpred.core.atomic import PARTIAL_SUFFIX, remove, whole, write_text
 from mobpred.core.errors import MobpredError
 
 DESCRIPTION, FINDINGS = "tables/study.json", ".findings.txt"
-OWN_NAMES = ("tables", "figures", "combinations", "report.html")
+METHODS, BIBLIOGRAPHY = "methods/methods.txt", "methods/references.bib"
+OWN_NAMES = ("tables", "figures", "methods", "combinations", "report.html")
 PRIVATE_NAMES = ("work", "logs", ".snakemake")  # version 0.1 kept these among the results
 RIVALS = {"study": "heatmaps", "heatmaps": "study"}  # targets that write the same files
 
@@ -73,6 +74,8 @@ class ResultsFolder:
         old = self.files_of(target)
         if record.get(rival := RIVALS.get(target, ""), {}).get("fingerprint") != fingerprint:
             old += record.pop(rival, {}).get("files", [])
+        if target in RIVALS:
+            old += record.pop("redrawn", {}).get("files", [])
         self._write(record | {target: {"fingerprint": None, "files": sorted({*old, *new})}})
         for name in sorted(old, key=lambda name: name != DESCRIPTION):
             if (self.path / name).resolve().is_relative_to(self.path.resolve()):
@@ -81,6 +84,15 @@ class ResultsFolder:
             with whole(self.path / name) as partial:
                 shutil.copyfile(built / name, partial)
         self._write(record | {target: {"fingerprint": fingerprint, "files": sorted(new)}})
+
+    def add_redrawn(self, files: list[str]) -> None:
+        """Figures in a further format go when the tables that they show are replaced."""
+        if record := self._read():
+            delivered = {
+                name for target in (*RIVALS, "calibration") for name in self.files_of(target)
+            }
+            further = {*self.files_of("redrawn"), *files} - delivered
+            self._write(record | {"redrawn": {"files": sorted(further)}})
 
     def require_finished(self) -> None:
         carry_on = "Run the whole study again, and it will carry on where it stopped."

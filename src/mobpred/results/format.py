@@ -18,8 +18,14 @@ from mobpred.summaries import ALL_SUMMARIES
 from mobpred.summaries.inputs import RECORDS
 
 FORMAT = 2  # Raise it, and migrate here, when a stored table changes.
-# By format, the columns that came with it. They are empty in the tables of an earlier one.
-ADDED_COLUMNS = {2: {"first_visits", "interval_width", "step_minutes", "inferred"}}
+# By format, the columns that came with it. They are empty in a table that was written without them.
+ADDED_COLUMNS = {
+    2: {
+        *("first_visits", "interval_width"),
+        *("step_minutes", "inferred", "visits_from", "places_from"),
+        *("stated_in", "unit", "people_counted", "gap"),
+    }
+}
 SCHEMAS: dict[str, pa.Schema] = {
     **{name: schema for analysis in ANALYSES.values() for name, schema in analysis.tables.items()},
     **{name: summary.columns for name, summary in ALL_SUMMARIES.items()},
@@ -34,14 +40,17 @@ def write_description(settings: StudySettings, folder: Path) -> None:
     write_text(folder / DESCRIPTION, json.dumps(described, indent=1, ensure_ascii=False) + "\n")
 
 
-def table_sources(folder: Path, version: int = FORMAT) -> dict[str, Callable[[], pa.Table]]:
-    absent = {name for since, names in ADDED_COLUMNS.items() if since > version for name in names}
+def table_sources(folder: Path) -> dict[str, Callable[[], pa.Table]]:
     files = {name: folder / "tables" / f"{name}.csv" for name in SCHEMAS}
     return {
-        name: partial(read_csv, file, SCHEMAS[name], absent)
-        for name, file in files.items()
-        if file.exists()
+        name: partial(_read, file, SCHEMAS[name]) for name, file in files.items() if file.exists()
     }
+
+
+def _read(file: Path, schema: pa.Schema) -> pa.Table:
+    with file.open(encoding="utf-8-sig", errors="replace") as stream:
+        header = {name.strip('"') for name in stream.readline().strip().split(",")}
+    return read_csv(file, schema, set().union(*ADDED_COLUMNS.values()) - header)
 
 
 def stored(folder: Path) -> tuple[StudySettings, dict[str, Callable[[], pa.Table]]]:
@@ -57,4 +66,4 @@ def stored(folder: Path) -> tuple[StudySettings, dict[str, Callable[[], pa.Table
     if version not in range(1, FORMAT + 1):
         raise MobpredError(f"{folder} has format {version}. Upgrade mobpred to open it.")
     rules = {"preset": "papers"} if version == 1 else {}  # there were no others
-    return Settings.parse(rules | settings), table_sources(folder, version)
+    return Settings.parse(rules | settings), table_sources(folder)

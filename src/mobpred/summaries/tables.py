@@ -1,13 +1,16 @@
 """A study's tables by name, with the settings that made them."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
 
+from mobpred.core.notes import LOCATION_IDS
 from mobpred.core.tables import as_frame
 from mobpred.symbols.cells import healpix_area_text
+
+Made = TypeVar("Made")
 
 
 class Tables(Mapping[str, pd.DataFrame]):
@@ -15,6 +18,7 @@ class Tables(Mapping[str, pd.DataFrame]):
         """Each table is fetched from its source when it is first used."""
         self.settings, self._sources = settings, dict(sources)
         self._frames: dict[str, pd.DataFrame] = {}
+        self._made: dict[Callable[..., Any], Any] = {}
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._frames:
@@ -35,9 +39,30 @@ class Tables(Mapping[str, pd.DataFrame]):
 
     def add(self, name: str, table: pa.Table) -> None:
         self._sources[name] = lambda: table
+        self._made.clear()
 
     def has(self, name: str) -> bool:
         return name in self and len(self[name]) > 0
+
+    def once(self, make: Callable[["Tables"], Made]) -> Made:
+        """`make(self)`, which is worked out only the first time."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        return self._made[make]
+
+    @property
+    def has_positions(self) -> bool:
+        return not self["notes"].query("kind == 'kept'")["note"].eq(LOCATION_IDS).any()
+
+    def first_sampling(self, name: str) -> pd.DataFrame:
+        """A table's rows for the sampling that the main figures show."""
+        return self[name][self[name]["sampling"] == self.settings.samplings[0]]
+
+    def of_movers(self, name: str) -> pd.DataFrame:
+        """A table's rows for the people with enough visits. One stop at home is no exploration."""
+        places = self["places"]
+        movers = places.loc[places["stops"] >= self.settings.min_items, "user"]
+        return self[name][self[name]["user"].isin(movers)]
 
     def scores(self, task: str) -> pd.DataFrame:
         """People × models: accuracy at the main cell size and time step, or F1 for exploration."""

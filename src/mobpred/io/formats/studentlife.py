@@ -107,10 +107,12 @@ def _events(rows: pd.DataFrame, folder: str, notes: Notes) -> pd.DataFrame:
     else:
         time, peer, direction, stream = LOGS[folder]
         logged = rows.reindex(columns=[time, peer, direction]).dropna(subset=time)
-        notes.drop("polling row with no call or SMS", len(rows) - len(logged))
+        notes.drop_events("polling row with no call or SMS", len(rows) - len(logged))
         kind = logged[direction].map({"1": f"{stream}_received", "2": f"{stream}_sent"})
-        notes.drop("call or SMS neither received nor sent, as a missed call", kind.isna().sum())
+        notes.drop_events(
+            "call or SMS neither received nor sent, as a missed call", kind.isna().sum()
+        )
         events = pd.DataFrame({"time": logged[time], "kind": kind, "peer": logged[peer]})
         events = events.dropna(subset="kind")
-    notes.drop("repeated event", events.duplicated().sum())
+    notes.drop_events("repeated event", events.duplicated().sum())
     return events.drop_duplicates()

@@ -1,0 +1,156 @@
+"""What a reader must know before quoting the answer: who and what it leaves out, and assumes."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from mobpred.datasets import dataset_named
+from mobpred.evaluation.ceiling import MIN_SYMBOLS
+from mobpred.figures.words import counted, people_text, percent, sentence
+from mobpred.report.headline import sequences_of
+from mobpred.summaries.answer import compared
+from mobpred.summaries.tables import Tables
+
+MAX_NAMED_FILES = 5
+GEOLIFE_PEOPLE = 182
+NOTABLE_INFERRED = 0.0005  # any less would be shown as 0.0%
+OLDER_EVENT_NOTES = "call or SMS|event"  # older folders list these among the dropped locations
+ITEMS = {"next_place": "visits", "next_cell": "time steps"}
+
+
+def cautions(results: Tables) -> list[str]:
+    """One short paragraph each."""
+    kinds = (_on_version, _on_clock, _on_choice, _on_people, _on_ceilings, _on_silences, _on_input)
+    return [text for kind in kinds for text in kind(results)]
+
+
+def is_from_first_version(results: Tables) -> bool:
+    """Version 0.1 did not count first visits."""
+    tables = [name for name in ("estimates", "task_estimates") if results.has(name)]
+    return any(results[name]["first_visits"].isna().all() for name in tables)
+
+
+def _on_version(results: Tables) -> Iterator[str]:
+    if is_from_first_version(results):
+        yield "Version 0.1 made these ceilings, and they could be far off. Run the study again."
+
+
+def _on_clock(results: Tables) -> Iterator[str]:
+    questions = results.once(compared)
+    if "next_sample" in questions and results.settings.samplings[0] == "released":
+        remedy = (
+            "The figures for observed samples are free of that."
+            if "next_observed_sample" in questions
+            else "The setting `samplings=observed` avoids that."
+        )
+        yield (
+            "The released clock is that of Smith et al.'s code. After a gap in the data it falls "
+            "behind, and takes fixes that are seconds apart for a whole step apart. That can make "
+            f"people look far more predictable than they are. {remedy}"
+        )
+
+
+def _on_choice(results: Tables) -> Iterator[str]:
+    wanted, dataset = results.settings.users, dataset_named(results.settings.dataset)
+    if wanted and dataset.paper == "smith" and set(wanted) == set(dataset.paper_people):
+        yield (
+            f"The study covers only the {len(wanted)} people whom Smith et al. chose from Geolife's "
+            f"{GEOLIFE_PEOPLE}."
+        )
+    elif wanted:
+        yield f"The study covers only the setting `users`, which names {people_text(len(wanted))}."
+
+
+def _on_people(results: Tables) -> Iterator[str]:
+    people, questions = results["people"], results.once(compared)
+    if "accuracy" in results:
+        yield from _on_prediction(results, people)
+    if questions and not questions.keys() & ITEMS.keys():
+        answered = sum(len(sequences_of(results, q)) for q in questions if "observed" not in q)
+        lack = "too few samples" if results.has("estimates") else "no bounds at that resolution"
+        if answered < len(people):
+            yield f"The answer leaves out {_share(len(people) - answered, people)}, for having {lack}."
+
+
+def _on_prediction(results: Tables, people: pd.DataFrame) -> Iterator[str]:
+    out = people[~people["has_prediction"]]
+    if len(out):
+        reasons = out["reason"].value_counts()
+        which = "The reason" if len(reasons) == 1 else "The most common reason"
+        yield (
+            f"Next-place and next-cell prediction leave out {_share(len(out), people)}. {which} is: "
+            f"{reasons.index[0]}.{_remedy(out['remedy'])}"
+        )
+    for task, need in [
+        ("next_place", f"at least {results.settings.min_items} visits"),
+        (
+            "next_cell",
+            "a location at regular time steps, which stays, check-ins and sparse fixes do not give",
+        ),
+    ]:
+        if lacking := len(people) - len(out) - len(results.scores(task)):
+            whom = f"{lacking:,} of the others" if len(out) else _share(lacking, people)
+            yield f"{task.replace('_', '-').capitalize()} prediction leaves out {whom}. It needs {need}."
+
+
+def _remedy(remedies: pd.Series) -> str:
+    if remedies.nunique() > 1:  # version 0.1 gave each person a remedy of their own
+        return " The column `remedy` of people.csv gives the settings that would admit each."
+    if not remedies.count():
+        return ""
+    admitted = "them" if remedies.notna().all() else f"{remedies.count():,} of them"
+    return f" Adding `--set {remedies.dropna().iloc[0]}` would admit {admitted}."
+
+
+def _share(count: int, people: pd.DataFrame) -> str:
+    if len(people) == 1:
+        return "this person"
+    return "everyone" if count == len(people) else f"{count:,} of the {people_text(len(people))}"
+
+
+def _on_ceilings(results: Tables) -> Iterator[str]:
+    for task, scores in results.once(compared).items():
+        if task not in ITEMS or "task_estimates" not in results:
+            continue
+        name, need = task.replace("_", " "), f"{MIN_SYMBOLS} {ITEMS[task]} that a ceiling needs"
+        if "ceiling" not in scores:
+            yield f"The {name} has no ceiling, because nobody has the {need}."
+        elif lacking := len(results.scores(task)) - len(scores):
+            more = counted(lacking, "more person", "more people")
+            yield f"The answer for the {name} leaves out {more}, for want of the {need}."
+
+
+def _on_silences(results: Tables) -> Iterator[str]:
+    if (
+        results.has("accuracy")
+        and (share := results["people"]["inferred"].mean()) > NOTABLE_INFERRED
+    ):
+        yield (
+            f"On average, {percent(share)} of a person's time steps had no fix, and were inferred from "
+            "a silence: when the record stops and resumes nearby, the person is taken to have stayed."
+        )
+
+
+def _on_input(results: Tables) -> Iterator[str]:
+    rows = results["notes"].astype({"kind": "str"})
+    is_on_events = (rows["kind"] == "dropped") & rows["note"].str.contains(OLDER_EVENT_NOTES)
+    notes = dict(list(rows[~is_on_events].groupby("kind")))
+    if (dropped := notes.get("dropped")) is not None:
+        which = "The reason" if len(dropped) == 1 else "The most common reason"
+        yield (
+            f"Reading dropped {counted(dropped['count'].sum(), 'row')} of locations. {which} is: "
+            f"{dropped['note'][dropped['count'].idxmax()]}."
+        )
+    if (absent := notes.get("absent")) is not None:
+        yield f"The input has no fixes for {people_text(len(absent))} in the setting `users`."
+    if (skipped := notes.get("skipped")) is not None:
+        names = ", ".join(note.partition(": ")[0] for note in skipped["note"][:MAX_NAMED_FILES])
+        more = ", and more" * (len(skipped) > MAX_NAMED_FILES)
+        yield f"Reading skipped {counted(len(skipped), 'file')} ({names}{more}). notes.csv says why."
+    if results.settings.timezone is None:
+        assumed = results["notes"]["note"]
+        if len(zone := assumed[assumed.str.startswith("times with no offset")]):
+            said = sentence(zone.iloc[0].replace(" are in ", " were taken to be in "))
+            yield f"{said} If they are local times, give their zone with `--timezone`."
+        elif not results.has_positions and (results.has("accuracy") or results.has("estimates")):
+            yield "Hours and weekdays were taken in UTC. Give the local zone with `--timezone`."
