@@ -29,6 +29,7 @@ from mobpred.figures.style import (
     SKY,
     SMALL,
     footnote,
+    in_percent,
     panels,
     thinned,
 )
@@ -83,6 +84,7 @@ def bound_by_states(_: Tables) -> Figure:
         ylim=(0, 1),
         xlim=(1.8, 6e4),
     )
+    in_percent(axes.yaxis)
     return figure
 
 

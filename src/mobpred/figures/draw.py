@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,10 +36,12 @@ def skipped(results: Tables) -> pd.DataFrame:
 
 
 def draw(topic: Topic, name: str, results: Tables, style: Style | None = None) -> Figure:
+    from matplotlib import rc_context
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    with _styled(style):
+    with rc_context(look := _look(style)):
         figure = topic.figures[name](results)
+        figure.look = look  # type: ignore[attr-defined]
         corner: dict[str, Any] = {"x": 0.005, "ha": "left", "size": SMALL}
         if topic.is_calibration or results.settings.synthetic:
             figure.suptitle("SYNTHETIC DATA", color=RED, weight="bold", **corner)
@@ -51,7 +52,6 @@ def draw(topic: Topic, name: str, results: Tables, style: Style | None = None) -
         # Laid out once: with an engine left in place, each saving would draw the figure twice.
         ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)
-        _fix_colours(figure)
     return figure
 
 
@@ -69,24 +69,20 @@ def save_figures(
     if unknown := [kind for kind in formats if kind not in FORMATS]:
         raise MobpredError(f"There is no format {unknown[0]!r}. Choose from: {', '.join(FORMATS)}.")
 
+    look = _look(style)  # a style that cannot be read is refused before any figure is replaced
+
     def save(topic: Topic, name: str) -> None:
-        figure = draw(topic, name, results, style)
+        figure = draw(topic, name, results, look)
         for kind in formats:
-            with _styled(style), whole(folder / "figures" / f"{name}.{kind}") as path:
+            with whole(folder / "figures" / f"{name}.{kind}") as path:
                 figure.savefig(path, format=kind, metadata=FORMATS[kind])
 
     list(in_processes([partial(save, t, name) for t in topics for name in t.figures], cores))
 
 
-@contextmanager
-def _styled(style: Style | None) -> Iterator[None]:
-    """Our look, and over it whatever the style sets."""
-    import matplotlib
-
-    with matplotlib.rc_context(STYLE):
-        if style is not None:
-            matplotlib.rcParams.update(_settings_of(style))
-        yield
+def _look(style: Style | None) -> dict[Any, Any]:
+    """Ours, and over it whatever the style sets."""
+    return STYLE | dict({} if style is None else _settings_of(style))
 
 
 def _settings_of(style: Style) -> Mapping[Any, Any]:
@@ -106,17 +102,3 @@ def _settings_of(style: Style) -> Mapping[Any, Any]:
         return matplotlib.rc_params_from_file(path, fail_on_error=True, use_default_template=False)
     except (ValueError, KeyError) as error:
         raise MobpredError(f"{path}: not a Matplotlib style: {error}") from None
-
-
-def _fix_colours(figure: Figure) -> None:
-    """Lines and text look up a colour such as "C0" only when they are shown, in any style."""
-    from matplotlib.colors import to_rgba
-    from matplotlib.lines import Line2D
-    from matplotlib.text import Text
-
-    for line in figure.findobj(Line2D):
-        line.set_markerfacecolor(to_rgba(line.get_markerfacecolor()))
-        line.set_markeredgecolor(to_rgba(line.get_markeredgecolor()))
-        line.set_color(to_rgba(line.get_color()))
-    for text in figure.findobj(Text):
-        text.set_color(to_rgba(text.get_color()))

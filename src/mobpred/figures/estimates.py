@@ -17,6 +17,7 @@ from mobpred.figures.style import (
     PINK,
     footnote,
     histogram,
+    in_percent,
     panels,
     thinned,
 )
@@ -43,6 +44,7 @@ def direct_estimates(results: Tables) -> Figure:
     among = f" ({len(rows)} of {len(everyone):,})" if len(rows) < len(everyone) else ""
     axes.set(xticks=[], xlabel=f"People, in order of their ceiling{among}", ylabel="Accuracy")
     axes.set_ylim(top=1.005)
+    in_percent(axes.yaxis)
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
     footnote(figure, f"{resolution_text(everyone)}. Entropy estimator: smith.")
     return figure

@@ -156,15 +156,16 @@ STATUSES = {
 
 
 def no_bounds(results: Tables) -> str:
-    statuses = results.first_sampling("bounds")["status"]
-    # A step that is too short for the data is the cause only if every step is.
-    tried = statuses[~statuses.isin(["unsupported", "ok"])]
-    cause = STATUSES[tried.mode()[0] if len(tried) else "unsupported"]
-    count = (statuses == "ok").sum()
-    share = f"only {count:,}" if count else "none"
+    rows = results.first_sampling("bounds")
+    # A step that is too short for someone's data is the cause only if every step is.
+    is_refused = rows["status"] == "unsupported"
+    is_cause = ~is_refused | is_refused.groupby(rows["user"]).transform("all")
+    causes = rows.loc[is_cause & (rows["status"] != "ok"), "status"]
+    count = (rows["status"] == "ok").sum()
     return (
-        f"{share} of the {counted(len(statuses), 'combination')} of person, cell size and time step "
-        f"can be put on the grid of bounds. The main cause is that {cause}"
+        f"with {results.settings.samplings[0]} sampling, {f'only {count:,}' if count else 'none'} of "
+        f"the {counted(len(rows), 'combination')} of person, cell size and time step can go on the "
+        f"grid of bounds, mainly because {STATUSES[causes.mode()[0] if len(causes) else 'unsupported']}"
     )
 
 
@@ -200,8 +201,9 @@ def _span(shares: pd.Series) -> str:
 def _achieved_findings(results: Tables) -> Iterator[str]:
     rows = results.first_sampling("achieved").query("status == 'ok'")
     yield (
-        "A true upper limit could not be beaten. Our model or a simple predictor beats a bound in "
-        f"{rows['contradicted'].sum():,} of the {counted(len(rows), 'sequence')} with both bounds."
+        "If the bounds were true limits, nothing could beat them. Here our model or a simple predictor "
+        f"beats a bound in {rows['contradicted'].sum():,} of the "
+        f"{counted(len(rows), 'sequence')} with both bounds."
     )
 
 

@@ -28,7 +28,7 @@ def exploration_models(results: Tables) -> Figure:
 
 def exploration_scores(results: Tables) -> Figure:
     scores = results.scores("exploration").filter(["random", "location+weekhour", "all", "best"])
-    return style.histograms(scores, "Exploration F1")
+    return style.histograms(scores, "Exploration F1", is_share=False)
 
 
 def _ranking(results: Tables, task: str, label: str) -> Figure:
@@ -50,8 +50,12 @@ def _ranking(results: Tables, task: str, label: str) -> Figure:
             color=colours,
             error_kw={"lw": 0.8, "ecolor": style.ink()},
         )
-        panel.bar_label(bars, fmt="%.3f", size=style.SMALL, padding=2)
-        top = 1.25 * max(rows[["score", "high"]].max(axis=None), 0.05)
+        if task == "exploration":
+            panel.bar_label(bars, fmt="%.3f", size=style.SMALL, padding=2)
+        else:
+            panel.bar_label(bars, fmt=percent, size=style.SMALL, padding=2)
+            style.in_percent(panel.xaxis)
+        top = 1.3 * max(rows[["score", "high"]].max(axis=None), 0.05)
         panel.set(title=f"{title} (n = {own['users'].max():,})", xlabel=label, xlim=(0, top))
         panel.margins(y=0.01)
     return figure

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 FACTORS = {"places": "Places", "stops": "Visits", "days": "Days"}
 BY_RADIUS = {
     "places": "Places",
-    "visited_once": "Share of places visited once",
-    "exploration_rate": "Share of visits to a new place",
+    "visited_once": "Places visited once",
+    "exploration_rate": "Visits to a new place",
     "bound_song": "Next-place bound (song)",
     "toploc": "Toploc accuracy",
     "markov": "Markov accuracy",
@@ -46,7 +46,7 @@ def exploring(results: Tables) -> Figure:
             style.say(panel, "Nobody has a whole week.")
             continue
         _mean_and_quartiles(panel, values)
-        panel.set(title=title, xlabel="Week", ylabel="Mean and quartiles", ylim=(0, None))
+        panel.set(title=title, xlabel="Week", ylabel="Places", ylim=(0, None))
         panel.locator_params("x", integer=True)
     return figure
 
@@ -60,6 +60,7 @@ def accuracy_factors(results: Tables) -> Figure:
         panel.scatter(dots[column], dots[model], s=12, color=style.BLUE, alpha=0.8)
         panel.set(xlabel=label, title="" if np.isnan(r) else f"r = {r:.2f}")
     axes[0].set_ylabel(f"Accuracy of {model}")
+    style.in_percent(axes[0].yaxis)
     return figure
 
 
@@ -82,6 +83,7 @@ def radii(results: Tables) -> Figure:
         )
         panel.set_xticks(values.columns, map(str, values.columns))
         panel.minorticks_off()
+    style.in_percent(*(panel.yaxis for panel in axes[1:]))
     return figure
 
 
@@ -144,6 +146,7 @@ TOPICS = {
             "radius that the rest of this page uses.",
         },
         ruled_out=lambda results: _without_radius(results) or _nobody_moves(results),
+        models=lambda results: ["toploc", "markov"],
         part="cuttone",
     ),
 }

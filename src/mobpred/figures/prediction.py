@@ -61,15 +61,17 @@ def markov_stationary(results: Tables) -> Figure:
         (scores["markov"].mean(),) * 2, slope=1, color=style.GREY, linestyle="--", linewidth=1
     )
     r = correlation(scores["stationary"], scores["markov"])
-    axes.set(xlabel="Stationary accuracy", ylabel="Markov accuracy")
+    axes.set(xlabel="Accuracy of “no move”", ylabel="Markov accuracy")
+    style.in_percent(axes.xaxis, axes.yaxis)
     axes.set_title("Next cell" + ("" if np.isnan(r) else f", r = {r:.3f}"))
     return figure
 
 
 def training_size(results: Tables) -> Figure:
     learning = results["learning"]
-    figure, axes = style.panels(2, width=3.3, height=2.8, share_y=True)
-    for panel, (task, title) in zip(axes, TASK_TITLES.items(), strict=True):
+    tasks = [task for task in TASK_TITLES if learning["task"].eq(task).any()] or list(TASK_TITLES)
+    figure, axes = style.panels(len(tasks), width=3.3, height=2.8, share_y=True)
+    for panel, task in zip(axes, tasks, strict=True):
         by_model = learning[learning["task"] == task].astype({"model": "str"}).groupby("model")
         for marker, (model, rows) in zip(cycle("os^Dv"), by_model, strict=False):
             curves = style.while_half_last(
@@ -77,13 +79,14 @@ def training_size(results: Tables) -> Figure:
             )
             colour = style.MODEL_COLOURS.get(model, style.PINK)
             panel.plot(curves.mean(), marker=marker, ms=3, color=colour, label=model)
-        panel.set(title=title, xlabel="Predictions so far", ylim=(0, 1))
+        panel.set(title=TASK_TITLES[task], xlabel="Predictions so far", ylim=(0, 1))
         if len(by_model):
             panel.set_xscale("log")
             panel.legend(ncols=2, fontsize=style.SMALL)
         else:
             style.say(panel, "Nobody has this result.")
     axes[0].set_ylabel("Mean accuracy")
+    style.in_percent(axes[0].yaxis)
     return figure
 
 
@@ -128,20 +131,12 @@ TOPICS = {
             next_place: "How accuracy on the next place varies from person to person, with one panel "
             "for each model. The dashed line is the mean, and n counts the people (as in Cuttone et "
             "al., Fig. 5 A and B).",
-            task_bounds: "Each person's Fano bound on each question that their data can answer (as "
-            "in Cuttone et al., Fig. 1).",
-            training_size: "How the models improve as they see more of a person: the mean accuracy "
-            "over the first so many predictions, for as long as at least half of the people have data.",
         },
         why_empty=lambda _: NOBODY_QUALIFIES,
         part="cuttone",
-        drawn_from={"task_bounds": ("task_bounds",), "training_size": ("learning",)},
         withheld=_withheld,
         findings=_place_findings,
-        models=lambda results: [
-            *main_scores(results, "next_place"),
-            *results["learning"]["model"].unique(),
-        ],
+        models=lambda results: main_scores(results, "next_place"),
     ),
     "cells": Topic(
         "Predicting the next cell",
@@ -162,5 +157,20 @@ TOPICS = {
         withheld=_withheld,
         findings=_cell_findings,
         models=lambda results: main_scores(results, "next_cell"),
+    ),
+    "learning": Topic(
+        "How far prediction can go",
+        ("accuracy", "accuracy"),
+        {
+            task_bounds: "Each person's Fano bound on each question that their data can answer (as "
+            "in Cuttone et al., Fig. 1).",
+            training_size: "How accuracy changes as the models see more of a person: the mean over "
+            "the first so many predictions, for as long as at least half of the people have data.",
+        },
+        why_empty=lambda _: NOBODY_QUALIFIES,
+        part="cuttone",
+        drawn_from={"task_bounds": ("task_bounds",), "training_size": ("learning",)},
+        withheld=_withheld,
+        models=lambda results: results["learning"]["model"].unique(),
     ),
 }

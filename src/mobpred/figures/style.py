@@ -13,6 +13,7 @@ from mobpred.figures.words import percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
 # Positions in the style's cycle of colours, named after what they are in ours.
@@ -34,6 +35,7 @@ STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # journals ask for TrueType
     "svg.fonttype": "none",  # text stays editable
     "svg.hashsalt": "mobpred",  # the same tables give the same file
+    "figure.constrained_layout.hspace": 0.06,
     "hatch.linewidth": 0.5,
 }
 ROOMY_POINTS = 10  # the layouts have room for text up to this size, and grow with any larger
@@ -44,11 +46,12 @@ def panels(
 ) -> tuple[Figure, list[Axes]]:
     """A figure and its axes. Width and height are each panel's, in inches."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
+
+    from mobpred.figures.styled import StyledFigure
 
     growth = max(1, _largest_points() / ROOMY_POINTS)
     size = growth * max(4.4, columns * width), growth * (rows * height + 0.3)
-    figure = Figure(figsize=size, layout="constrained")
+    figure = StyledFigure(figsize=size, layout="constrained")
     FigureCanvasAgg(figure)  # which keeps the text's measures from the layout for the drawing
     return figure, list(figure.subplots(rows, columns, squeeze=False, sharey=share_y).flat)
 
@@ -73,26 +76,40 @@ def footnote(figure: Figure, text: str) -> None:
     figure.supxlabel(textwrap.fill(text, letters), size=SMALL, alpha=0.75)
 
 
-def histogram(axes: Axes, shares: pd.Series, title: str, label: str, colour: str = BLUE) -> None:
+def in_percent(*axes: Axis) -> None:
+    """For axes that show shares."""
+    for axis in axes:
+        axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")
+
+
+def histogram(
+    axes: Axes, values: pd.Series, title: str, label: str, colour: str = BLUE, is_share: bool = True
+) -> None:
     """People's values between 0 and 1, with their mean."""
-    shares, title = shares.dropna(), textwrap.fill(title, 28)
-    bins = 20 if len(shares) < 200 else 50
-    axes.stairs(*np.histogram(100 * shares, bins, (0, 100)), fill=True, color=colour)
-    axes.set(title=title, xlabel=f"{label} (%)", ylabel="People", xlim=(0, 100))
+    values, title = values.dropna(), textwrap.fill(title, 28)
+    bins = 20 if len(values) < 200 else 50
+    axes.stairs(*np.histogram(values, bins, (0, 1)), fill=True, color=colour)
+    axes.set(title=title, xlabel=label, ylabel="People", xlim=(0, 1), xticks=[0, 0.5, 1])
     axes.locator_params("y", nbins=5, integer=True)
-    if len(shares):
-        axes.axvline(100 * shares.mean(), color=ink(), linewidth=1, linestyle="--")
-        axes.set_title(f"{title}\nmean {percent(shares.mean())}, n = {len(shares):,}")
+    if is_share:
+        in_percent(axes.xaxis)
+    if len(values):
+        mean = percent(values.mean()) if is_share else f"{values.mean():.2f}"
+        axes.axvline(values.mean(), color=ink(), linewidth=1, linestyle="--")
+        axes.set_title(f"{title}\nmean {mean}, n = {len(values):,}")
 
 
-def histograms(scores: pd.DataFrame, label: str, titles: str = "{}") -> Figure:
+def histograms(
+    scores: pd.DataFrame, label: str, titles: str = "{}", is_share: bool = True
+) -> Figure:
     """One histogram for each column of people × something, in as many rows as they need."""
     count = max(1, scores.shape[1])
     rows = math.ceil(count / MAX_COLUMNS)
     columns = math.ceil(count / rows)
     figure, axes = panels(columns, rows, width=2.3, height=2.2, share_y=True)
     for at, (panel, name) in enumerate(zip(axes, scores, strict=False)):
-        histogram(panel, scores[name], titles.format(name), label, MODEL_COLOURS.get(name, BLUE))
+        colour = MODEL_COLOURS.get(name, BLUE)
+        histogram(panel, scores[name], titles.format(name), label, colour, is_share)
         if at % columns:
             panel.set_ylabel("")
     for spare in axes[count:]:

@@ -20,7 +20,7 @@ ITEMS = {"next_place": "visits", "next_cell": "time steps"}
 
 def cautions(results: Tables) -> list[str]:
     """One short paragraph each."""
-    kinds = (_on_version, _on_clock, _on_choice, _on_people, _on_ceilings, _on_silences, _on_input)
+    kinds = (_on_version, _on_clock, _on_choice, _on_people, _on_ceilings, _on_gaps, _on_input)
     return [text for kind in kinds for text in kind(results)]
 
 
@@ -120,7 +120,12 @@ def _on_ceilings(results: Tables) -> Iterator[str]:
             yield f"The answer for the {name} leaves out {more}, for want of the {need}."
 
 
-def _on_silences(results: Tables) -> Iterator[str]:
+def _on_gaps(results: Tables) -> Iterator[str]:
+    questions = results.once(compared)
+    is_on_grid = "next_sample" in questions and not results.has("estimates")
+    has_steps = bool(questions.keys() & {"next_cell", "next_sample"})
+    if is_on_grid or (has_steps and results.settings.silences == "ignore"):
+        yield "A step across a gap in the data is scored like any other, though more time has passed."
     if (
         results.has("accuracy")
         and (share := results["people"]["inferred"].mean()) > NOTABLE_INFERRED

@@ -1,5 +1,6 @@
 """The heatmaps' exact values, for the page to show one resolution at a time."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,12 +10,13 @@ from mobpred.figures.words import people_text
 from mobpred.summaries.tables import Tables
 from mobpred.symbols.cells import healpix_area_text
 
+# By column: its name, and the prefix of its interval's columns, if it has one.
 BOUNDS = {
     "bound_smith": ("Refined bound", "smith"),
     "bound_song": ("Original bound", "song"),
     "difference": ("Difference between the bounds", "difference"),
 }
-ACHIEVED = {"best": ("Achieved by our model", None), "stationary": ("Achieved by “no move”", None)}
+ACHIEVED = {"best": ("Achieved by our model", ""), "stationary": ("Achieved by “no move”", "")}
 
 
 def grids(results: Tables) -> list[dict[str, Any]]:
@@ -56,7 +58,7 @@ def _cell(cell: dict[str, Any], measures: dict[str, Any]) -> dict[str, Any]:
     """Each measure is its mean, low and high in percent, or null where it has none."""
     values = [
         [
-            None if pd.isna(share := cell.get(name)) else round(100 * share, 4)
+            None if pd.isna(share := cell.get(name, math.nan)) else round(100 * share, 4)
             for name in (column, f"{short}_low", f"{short}_high")
         ]
         for column, (_, short) in measures.items()

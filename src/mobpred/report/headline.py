@@ -80,7 +80,7 @@ def _asked(results: Tables, question: str) -> str:
         where = size if results.has_positions else "at which location id"
         return f"Next cell: {where} will a person be {_later(results.steps_minutes())}?"
     if question == "next_observed_sample":
-        return "The same question, with only the samples that were really observed a step apart."
+        return "The same question, with only the samples that were really observed."
     rows = sequences_of(results, question)
     order = rows["order"].iloc[0]
     where = (

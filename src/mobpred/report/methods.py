@@ -47,7 +47,7 @@ class Methods(NamedTuple):
 def methods(results: Tables) -> Methods:
     steps = (_data, _sequences, _predictors, _ceiling, _grid, _intervals)
     paragraphs = [text for step in steps if (text := " ".join(step(results)))]
-    cited = {}
+    cited: dict[str, Reference] = {}
     for section in results.once(sections):
         paragraphs += section.topic.methods(results)
         cited |= {work.key: work for work in section.topic.references}
@@ -178,7 +178,7 @@ def _ceiling(results: Tables) -> Iterator[str]:
         for task in ("next_place", "next_cell")
         if "accuracy" in results and "best" in results.scores(task)
     }
-    if not (has_ceiling or tasks or results.has("achieved")):
+    if not (has_ceiling or tasks or _shows(results, "achieved")):
         return
     if is_from_first_version(results):
         yield "The `best` model and the ceiling were those of mobpred 0.1, whose manual describes them."
@@ -208,7 +208,7 @@ def _ceiling(results: Tables) -> Iterator[str]:
 
 
 def _grid(results: Tables) -> Iterator[str]:
-    if "heatmaps" not in {section.name for section in results.once(sections)}:
+    if not _shows(results, "heatmaps"):
         return
     cells = results["heatmaps"].query("users > 0")
     yield (
@@ -239,6 +239,10 @@ def _intervals(results: Tables) -> Iterator[str]:
             "Each person had the same weight in a mean. Its 95% interval is a percentile bootstrap "
             f"over people, from {RESAMPLES:,} resamples."
         )
+
+
+def _shows(results: Tables, topic: str) -> bool:
+    return any(section.name == topic for section in results.once(sections))
 
 
 def _lowered(text: str) -> str:

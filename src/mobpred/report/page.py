@@ -2,9 +2,9 @@
 
 import base64
 import hashlib
+import io
 import platform
 import re
-import struct
 from collections.abc import Callable
 from importlib.metadata import version
 from importlib.resources import files
@@ -95,9 +95,13 @@ def _resource(name: str) -> str:
 
 
 def _image(png: bytes) -> dict[str, Any]:
-    width, height = struct.unpack(">II", png[16:24])
-    data = base64.b64encode(png).decode()
-    return {"data": data, "width": width, "height": height, "inches": width / STYLE["figure.dpi"]}
+    """With a palette of 256 colours, a figure looks the same in a third of the room."""
+    from PIL import Image  # which Matplotlib needs too
+
+    image = Image.open(io.BytesIO(png)).convert("RGB")
+    image.quantize(method=Image.Quantize.FASTOCTREE).save(smaller := io.BytesIO(), "png")
+    data, inches = base64.b64encode(smaller.getvalue()).decode(), image.width / STYLE["figure.dpi"]
+    return {"data": data, "width": image.width, "height": image.height, "inches": inches}
 
 
 def _with_code(text: str) -> Markup:

@@ -43,7 +43,7 @@ def _in_words(claim: dict[str, Any]) -> dict[str, str]:
         "Claim": claim["claim"],
         "Stated in": claim["stated_in"],
         "Paper": relation + _value(claim["published"], unit, "g"),
-        "This study": _value(claim["ours"], unit, ".1f") if is_tested else "",
+        "This study": _value(claim["ours"], unit, ".2f") if is_tested else "",
         "People": f"{claim['people_counted']:,}" if is_tested else "",
         "Gap": _gap(claim["gap"], unit) if is_tested else "",
         "Verdict": claim["verdict"],

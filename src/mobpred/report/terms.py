@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping
 from mobpred.figures.words import joined
 from mobpred.predictors import ALL_PREDICTORS
 
-# A term is found at the start of a word, in any case, so "fix" would also be found in "fixed".
 TERMS = {
-    "fixes": "A fix is one record of where a person was at one time.",
-    "visit": "A visit is one spell at a place. Among regular fixes it is found as a stop, a run of "
-    "fixes that stay close together. A stay or a check-in is a visit as it stands.",
+    "place": "A spot where a person spends time, such as a home or a shop. Visits that lie close "
+    "together, or that have the same location id, are at one place.",
+    "fix": "One record of where a person was at one time.",
+    "visit": "One spell at a place. In a GPS trace it is a run of fixes that stay close together. A "
+    "row that records a stay or a check-in is a visit as it stands.",
     "cell": "The map is cut into equal tiles, called cells. Where the data has location ids and no "
     "positions, each id counts as a cell.",
     "time step": "The time between one look at a person's location and the next.",
@@ -77,12 +78,19 @@ class Glossary:
         self, texts: Iterable[str], models: Iterable[str] = (), own: Mapping[str, str] = {}
     ) -> tuple[dict[str, str], list[str]]:
         """The terms that are new here, with their meanings, and those that were explained above."""
-        text = " ".join(texts)
-        used = {term: said for term, said in TERMS.items() if re.search(rf"\b{term}", text, re.I)}
-        used |= {**own, **{f"`{name}`": model_text(name) for name in models}}
+        used = _terms_in(texts) | {**own, **{f"`{name}`": model_text(name) for name in models}}
         new = {term: said for term, said in used.items() if term not in self._explained}
+        while further := _terms_in(new.values()).keys() - new.keys() - self._explained.keys():
+            new |= {term: TERMS[term] for term in sorted(further)}  # explanations use terms too
         self._explained |= new
         return new, [term for term in used if term not in new]
+
+
+def _terms_in(texts: Iterable[str]) -> dict[str, str]:
+    text = " ".join(texts)
+    return {
+        term: said for term, said in TERMS.items() if re.search(rf"\b{term}(e?s)?\b", text, re.I)
+    }
 
 
 def model_text(name: str) -> str:
@@ -92,8 +100,8 @@ def model_text(name: str) -> str:
         return "A model of the user's own, from the setting `models`."
     predictor = ALL_PREDICTORS[name]
     if predictor.analysis != "regression":
-        kind = "Our model: " if name == "best" else "Its rule: "
+        kind = "Our own: " if name == "best" else "Guesses "
         return f"{kind}{predictor.description}."
     if len(predictor.features) > MAX_NAMED_FEATURES:
-        return f"A regression on all {len(predictor.features)} features together."
-    return f"A regression on {joined(FEATURES.get(each, each) for each in predictor.features)}."
+        return f"A logistic regression on all {len(predictor.features)} features together."
+    return f"A logistic regression on {joined(FEATURES.get(each, each) for each in predictor.features)}."

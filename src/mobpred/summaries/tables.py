@@ -19,6 +19,7 @@ class Tables(Mapping[str, pd.DataFrame]):
         self.settings, self._sources = settings, dict(sources)
         self._frames: dict[str, pd.DataFrame] = {}
         self._made: dict[Callable[..., Any], Any] = {}
+        self._scores: dict[str, pd.DataFrame] = {}
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._frames:
@@ -39,7 +40,9 @@ class Tables(Mapping[str, pd.DataFrame]):
 
     def add(self, name: str, table: pa.Table) -> None:
         self._sources[name] = lambda: table
+        self._frames.pop(name, None)
         self._made.clear()
+        self._scores.clear()
 
     def has(self, name: str) -> bool:
         return name in self and len(self[name]) > 0
@@ -66,11 +69,14 @@ class Tables(Mapping[str, pd.DataFrame]):
 
     def scores(self, task: str) -> pd.DataFrame:
         """People × models: accuracy at the main cell size and time step, or F1 for exploration."""
-        if task == "exploration":
-            rows, value = self["exploration"], "f1"
-        else:
-            rows, value = self._at_main_step(self._at_main_size(task)), "accuracy"
-        return rows.astype({"model": "str"}).pivot(index="user", columns="model", values=value)
+        if task not in self._scores:
+            if task == "exploration":
+                rows, value = self["exploration"], "f1"
+            else:
+                rows, value = self._at_main_step(self._at_main_size(task)), "accuracy"
+            rows = rows.astype({"model": "str"})
+            self._scores[task] = rows.pivot(index="user", columns="model", values=value)
+        return self._scores[task].copy()
 
     def sweep(self, column: str) -> pd.DataFrame:
         """People × values of `cell_m` or `minutes`: next-cell Markov, with the other at its main value.
