@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -141,7 +143,7 @@ def test_location_ids_get_everything_but_the_spatial_steps():
     expected = mobpred.online_accuracy(towers["location"], "markov")
     assert study.scores("next_cell").loc["a", "markov"] == pytest.approx(expected)
     assert study["skipped"]["figures"].tolist() == ["samplings", "radii"]
-    assert "tower" not in study.report().split('<h2 id="left-out">')[1]
+    assert "tower" not in re.sub(r'base64,.*?"', "", study.report())
 
 
 def test_check_ins_too_sparse_for_any_step_still_get_an_estimate():
@@ -152,7 +154,7 @@ def test_check_ins_too_sparse_for_any_step_still_get_an_estimate():
     )
     study = mobpred.analyse(rows)
     assert study["estimates"]["estimate"][0] > 0.9
-    assert "as recorded" in study.findings()[0]
+    assert "as recorded" in " ".join(study.findings())
 
 
 @pytest.mark.parametrize(

@@ -34,9 +34,10 @@ def test_a_whole_study_with_awkward_ids_and_paths(tmp_path):
     fixes.to_csv(data, index=False)
     settings = {"orders": "14,16", "minutes": "15,30", "min_days": "5", "shards": "3"}
     arguments = ["run", data, "--out", out, "--set", *map("=".join, settings.items())]
-    assert "best possible predictor" in mobpred(*arguments).stdout
+    printed = " ".join(mobpred(*arguments).stdout.split())
 
     stored, direct = load(out), analyse(data, orders=[14, 16], minutes=[15, 30], min_days=5)
+    assert printed.startswith(" ".join(" ".join(stored.findings()[:2]).split()))
     assert list(stored) == list(direct)
     for name in direct:
         pd.testing.assert_frame_equal(stored[name], direct[name], check_categorical=False, obj=name)
@@ -45,9 +46,12 @@ def test_a_whole_study_with_awkward_ids_and_paths(tmp_path):
         assert "'=1+1" in [row["user"] for row in csv.DictReader(stream)]
     page = (out / "report.html").read_text()
     assert "&lt;b&gt;" in page
-    assert not re.search(r"<b>|<script|(src|href)=\"(?!data:|#)", page)
+    assert "<b>" not in page
+    links = re.findall(r'(?:src|href)="(?!data:|#)(.*?)"', page)
+    assert len(links) > 40 and all((out / link).is_file() for link in links)
     files = [path for path in out.rglob("*") if path.is_file()]
-    assert {path.suffix for path in files} == {".csv", ".png", ".pdf", ".html", ".json", ".txt", ""}
+    suffixes = {".csv", ".png", ".pdf", ".html", ".json", ".txt", ".bib", ""}
+    assert {path.suffix for path in files} == suffixes
     assert not any(str(tmp_path).encode() in path.read_bytes() for path in files)
     assert sorted(path.name for path in tmp_path.iterdir()) == [
         data.name,

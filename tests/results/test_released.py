@@ -71,6 +71,7 @@ def test_the_next_run_clears_the_positions_out_of_a_released_folder(tmp_path):
     mobpred("run", write_people(tmp_path / "data", "a"), "--out", folder, *SMALL)
     assert [path.name for path in sorted(folder.iterdir()) if path.is_dir()] == [
         "figures",
+        "methods",
         "tables",
     ]
     assert (folder / "tables" / "mine.csv").exists()

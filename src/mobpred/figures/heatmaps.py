@@ -70,7 +70,7 @@ def draw_maps(drawn: list[tuple[pd.DataFrame, Map]], note: str, with_intervals: 
     cells = drawn[0][0]
     rows, columns = cells["order"].nunique(dropna=False), cells["minutes"].nunique()
     digits = len(f"{cells['people'].max():,}")
-    width = max(2.3, 0.4 + columns * max(0.37, 0.14 + 0.065 * digits))
+    width = max(2.3, 0.4 + columns * max(0.42 if with_intervals else 0.37, 0.14 + 0.065 * digits))
     height = 1 + (0.47 if with_intervals else 0.34) * max(rows, 2)
     figure, axes = panels(len(drawn), width=width, height=height)
     for number, (panel, (own, shown)) in enumerate(zip(axes, drawn, strict=True)):
@@ -81,7 +81,7 @@ def draw_maps(drawn: list[tuple[pd.DataFrame, Map]], note: str, with_intervals: 
         if number:
             panel.set(ylabel="", yticks=[])
     if len(cells):
-        note += f" {people_text(cells['people'].max())}; (n) where fewer have bounds."
+        note += f" {people_text(cells['people'].max())}; (n) where fewer count."
     footnote(figure, note)
     return figure
 

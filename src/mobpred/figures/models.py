@@ -86,9 +86,10 @@ TOPICS = {
         "What helps to predict",
         ("exploration", "f1"),
         {
-            next_place_models: "Each model's mean accuracy on the next place, with its 95% interval "
-            "(as in Cuttone et al., Fig. 5 C). A panel compares its models on the same people. If "
-            "only some people have calls, SMS or Bluetooth, a second panel compares those.",
+            next_place_models: "Each model's mean accuracy on the next place (as in Cuttone et al., "
+            "Fig. 5 C). With several people, a line gives its 95% interval. A panel compares its models "
+            "on the same people. If only some have calls, SMS or Bluetooth, a second panel compares "
+            "those.",
             exploration_models: "Each model's mean F1 score for whether the next place will be new "
             "(as in Cuttone et al., Fig. 6 E).",
             exploration_scores: "How that F1 score varies from person to person.",

@@ -21,7 +21,7 @@ def for_want_of_stops(results: Tables) -> str:
 
 
 class Listing(NamedTuple):
-    """A table to show. Its column names are the headings, and text is shown as it is."""
+    """A table to show. Its column names are the headings. Give shares as text, such as 12.3%."""
 
     title: str
     rows: pd.DataFrame

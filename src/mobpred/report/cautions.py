@@ -44,9 +44,10 @@ def _on_clock(results: Tables) -> Iterator[str]:
             else "The setting `samplings=observed` avoids that."
         )
         yield (
-            "The released clock is that of Smith et al.'s code. After a gap in the data it falls "
-            "behind, and takes fixes that are seconds apart for a whole step apart. That can make "
-            f"people look far more predictable than they are. {remedy}"
+            "This study takes its samples as Smith et al.'s code does (`released` sampling). After a "
+            "gap in the data that code's clock falls behind, and takes fixes that are seconds apart for "
+            "a whole step apart. That can make people look "
+            f"far more predictable than they are. {remedy}"
         )
 
 
@@ -109,6 +110,8 @@ def _share(count: int, people: pd.DataFrame) -> str:
 
 
 def _on_ceilings(results: Tables) -> Iterator[str]:
+    if results.once(compared) and not {"best", "estimates"} & set(results.settings.analyses):
+        yield "Our model and the ceiling were not run. They need `best` in the setting `analyses`."
     for task, scores in results.once(compared).items():
         if task not in ITEMS or "task_estimates" not in results:
             continue

@@ -90,7 +90,8 @@ def _asked(results: Tables, question: str) -> str:
     )
     if question == "next_row":
         return f"Next recorded location: {where} will a person's next row be, repeats included?"
-    clock = ", by the released clock" if rows["sampling"].eq("released").any() else ""
+    is_released = rows["sampling"].eq("released").any()
+    clock = ", by the lagging clock of Smith et al.'s code" if is_released else ""
     return f"Next location: {where} will a person be {_later(rows['minutes'])}{clock}?"
 
 

@@ -98,8 +98,10 @@ def _image(png: bytes) -> dict[str, Any]:
     """With a palette of 256 colours, a figure looks the same in a third of the room."""
     from PIL import Image  # which Matplotlib needs too
 
-    image = Image.open(io.BytesIO(png)).convert("RGB")
-    image.quantize(method=Image.Quantize.FASTOCTREE).save(smaller := io.BytesIO(), "png")
+    image = Image.open(io.BytesIO(png)).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    # The background's entry is a mean with the palest greys, and would show against the page.
+    image.putpalette([255 if level >= 252 else level for level in image.getpalette() or []])
+    image.save(smaller := io.BytesIO(), "png")
     data, inches = base64.b64encode(smaller.getvalue()).decode(), image.width / STYLE["figure.dpi"]
     return {"data": data, "width": image.width, "height": image.height, "inches": inches}
 

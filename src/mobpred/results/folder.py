@@ -87,12 +87,12 @@ class ResultsFolder:
 
     def add_redrawn(self, files: list[str]) -> None:
         """Figures in a further format go when the tables that they show are replaced."""
-        if record := self._read():
+        if self._record.exists():
             delivered = {
                 name for target in (*RIVALS, "calibration") for name in self.files_of(target)
             }
             further = {*self.files_of("redrawn"), *files} - delivered
-            self._write(record | {"redrawn": {"files": sorted(further)}})
+            self._write(self._read() | {"redrawn": {"files": sorted(further)}})
 
     def require_finished(self) -> None:
         carry_on = "Run the whole study again, and it will carry on where it stopped."

@@ -1,0 +1,179 @@
+"""Whatever the data, the report says only what is so."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import trace, wanderer
+
+import mobpred
+from mobpred.figures.words import outwards
+from mobpred.report.findings import brief
+from mobpred.report.methods import methods
+from mobpred.report.scorecard import scorecards
+from mobpred.summaries.answer import answer_of
+
+QUICK = {"analyses": ["bounds", "estimates", "best"], "orders": [14, 16], "minutes": [15, 60]}
+
+
+def said(study):
+    return " ".join(study.findings())
+
+
+def cited(study):
+    return set(re.findall(r"^@\w+\{(\w+),", methods(study).bibtex, re.MULTILINE))
+
+
+def test_the_answer_gives_the_place_and_then_the_cell(published):
+    study = published("studentlife")
+    for text, task, trivial in zip(
+        study.findings(), ["next_place", "next_cell"], ["toploc", "stationary"], strict=False
+    ):
+        scores, ceilings = study.scores(task), study["task_estimates"].query("task == @task")
+        means = [scores[trivial].mean(), scores["best"].mean(), ceilings["estimate"].mean()]
+        shown = re.findall(r"([\d.]+)%(?: of the time)? \(([\d.]+) to ([\d.]+)%\)", text)
+        assert [mean for mean, _, _ in shown] == [f"{100 * mean:.1f}" for mean in means]
+        assert all(float(low) < float(mean) < float(high) for mean, low, high in shown)
+        own = outwards(ceilings["low"].mean(), ceilings["high"].mean())
+        assert "own 90% interval averages {} to {}%".format(*own) in text
+        assert text.lower().startswith(task.replace("_", " ")) and "same 33 people" in text
+    assert "dropped" not in said(study)  # only rows of the call and SMS logs were
+
+
+def test_someone_without_a_ceiling_is_in_none_of_the_three_means():
+    fixes = pd.concat([wanderer("a", 0), wanderer("b", 1), wanderer("short", 2, days=1)])
+    study = mobpred.analyse(fixes, analyses="best")
+    rows = study["answer"].query("question == 'next_place'").set_index("measure")
+    assert rows["users"].tolist() == [2, 2, 2]
+    assert rows.loc["best", "mean"] == pytest.approx(study.scores("next_place")["best"][:2].mean())
+    assert "next place leaves out 1 more person" in said(study)
+
+
+def test_geolife_owns_up_to_its_clock_and_its_choice_of_people(published):
+    study = published("geolife")
+    best = answer_of(study).query("measure == 'best'")["mean"]
+    text = " ".join(brief(study))
+    assert best.iloc[0] > best.iloc[1] + 0.2 and all(f"{each:.1%}" in text for each in best)
+    assert (
+        "lagging clock" in text and "42 people whom Smith et al. chose from Geolife's 182" in text
+    )
+    assert "regression" not in methods(study).text and "cuttone2018" not in cited(study)
+
+
+def test_bounds_alone_get_a_headline_and_no_word_of_a_model(published):
+    study = published("geolife-182")
+    rows = study["bounds"].query("order == 16 and minutes == 5 and status == 'ok'")
+    assert f"limit at {rows['bound_smith'].mean():.1%}" in study.findings()[0]
+    assert f"leaves out {182 - len(rows)} of the 182" in said(study)
+    assert cited(study) == {
+        *("smith2014", "song2010", "gorski2005", "kontoyiannis1998", "zheng2009", "mobpred")
+    }
+    assert methods(study).bibtex.isascii()
+
+
+def test_one_person_has_no_interval_over_people(page_of):
+    study = mobpred.analyse(wanderer("a", 0), **QUICK)
+    assert "For 1 person" in study.findings()[0] and "Its 90% interval is" in study.findings()[0]
+    assert "95% interval" not in said(study) + methods(study).text
+    assert not re.search(r"\b1 people|\bnan\b|figure-heatmaps_intervals", page_of(study))
+
+
+def test_someone_who_never_leaves_home_explores_nothing():
+    home = trace(np.ones(200), user="home")
+    alone = mobpred.analyse(home, analyses="baselines")
+    assert "exploring" not in alone.figure_names and "first to that place" not in said(alone)
+    both = mobpred.analyse(
+        pd.concat([wanderer("a", 0), home]), analyses="baselines", scorecard="cuttone"
+    )
+    rate = both["places"]["exploration_rate"][0]
+    assert f"{rate:.1%} of visits" in said(both)
+    assert f"mean {rate:.1%}, n = 1" in both.figure("exploring").axes[1].get_title()
+    assert both["claims"].query("published == 0.225")["ours"].item() == pytest.approx(rate)
+
+
+def test_nobody_qualifies(page_of):
+    study = mobpred.analyse(trace([1.0, 2, 3]), **QUICK)
+    assert study.findings()[0].startswith("This study gives no answer")
+    assert cited(study) == {"mobpred"} and "<figure>" not in page_of(study)
+
+
+def test_a_remedy_admits_as_many_as_it_says():
+    on_the_move = trace(np.arange(200) * 0.01, minutes=20, user="too sparse")
+    few = trace([1.0], user="hopeless")
+    fixes = pd.concat([wanderer("a", 0, days=9), wanderer("b", 1), on_the_move, few])
+    settings = {"analyses": "baselines", "preset": "papers", "min_days": 7}
+    strict = mobpred.analyse(fixes, **settings)
+    remedy, count = re.search(r"`--set (.*?)` would admit (\d+) of them", said(strict)).groups()
+    settings |= dict(pair.split("=") for pair in remedy.split())
+    before, after = (
+        s["people"]["has_prediction"] for s in (strict, mobpred.analyse(fixes, **settings))
+    )
+    assert (after & ~before).sum() == int(count) == 2
+
+
+def test_location_ids_have_no_geometry_in_their_methods(page_of):
+    fixes = wanderer("a", 0)
+    towers = fixes.assign(location="mast-" + fixes["lat"].round(2).astype(str))
+    study = mobpred.analyse(towers.drop(columns=["lat", "lon"]), **QUICK)
+    assert not re.search(r"HEALPix|DBSCAN|regression|\d m\b", methods(study).text)
+    assert "at which location id" in study.findings()[1] and "taken in UTC" in said(study)
+    assert "mast-" not in page_of(study)
+
+
+@pytest.mark.parametrize("kind", ["stay", "record"])
+def test_visits_get_no_grid_of_bounds(kind, check_ins, page_of):
+    rows = check_ins()
+    rows = rows.assign(end=rows["time"]) if kind == "stay" else rows
+    study = mobpred.analyse(rows, **QUICK)
+    page, text = page_of(study), methods(study).text
+    assert study["heatmaps"]["users"].any() and "figure-heatmaps" not in page
+    assert "these rows are visits" in page and "Next-cell prediction leaves out everyone" in page
+    assert f"Each {kind} was taken as a visit" in text and not re.search("HEALPix|silence", text)
+    assert "40.133" not in page and "74.654" not in page
+
+
+@pytest.mark.parametrize(
+    ("minutes", "settings", "cause"),
+    [
+        (120, {}, "further apart than the time step"),
+        (15, {"samplings": "filled"}, "trajectory ids"),
+    ],
+)
+def test_an_empty_grid_is_given_its_own_cause(minutes, settings, cause):
+    fixes = trace(wanderer("a", 0)["lat"].to_numpy(), minutes=minutes)
+    assert cause in mobpred.analyse(fixes, analyses="bounds", **settings).findings()[0]
+
+
+def test_dropped_events_are_not_counted_as_locations(tmp_path):
+    fixes = wanderer("a", 0)
+    fixes.loc[:1, "lat"] = np.nan
+    fixes.assign(time=fixes["time"].dt.tz_localize(None)).to_csv(
+        tmp_path / "fixes.csv", index=False
+    )
+    events = fixes[["user", "time"]][:20].assign(kind="sms_sent", peer="x")
+    events.loc[1:5, "time"] = pd.NaT
+    events.to_csv(tmp_path / "events.csv", index=False)
+    study = mobpred.analyse(tmp_path / "fixes.csv", tmp_path / "events.csv", analyses="baselines")
+    assert "dropped 2 rows of locations" in said(study) and "taken to be in UTC" in said(study)
+    assert study["notes"].query("kind == 'dropped events'")["count"].sum() == 5
+
+
+def test_a_scorecard_row_can_be_read_alone(published):
+    rows = scorecards(published("geolife"))[0].rows
+    assert rows[7] == {
+        "Claim": "The mean refined bound, with cells of 618 m² and a step of 60 minutes",
+        "Stated in": "Section VI-C",
+        "Paper": "22.84%",
+        "This study": "27.26%",
+        "People": "6",
+        "Gap": "4.42 points higher",
+        "Verdict": "close",
+    }
+    rows += scorecards(published("studentlife"))[0].rows
+    assert all(row["Stated in"] and (row["Gap"] or row["Verdict"] == "not tested") for row in rows)
+
+
+def test_a_part_of_the_grid_is_not_scored_as_the_whole():
+    study = mobpred.analyse(wanderer("a", 0), analyses="bounds", orders=14, scorecard="smith")
+    assert study["claims"].dropna(subset="ours")["published"].tolist() == [0.7423]
