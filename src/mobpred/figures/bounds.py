@@ -100,7 +100,7 @@ def reachable(results: Tables) -> Figure:
     )
     if has_orders:
         figure.colorbar(dots, label="HEALPix order (higher is finer)")
-    ends = [1, 1.5 * rows["reachable"].to_numpy().max(initial=1)]
+    ends = [1, 1.5 * rows["reachable"].to_numpy().max(initial=10)]
     axes.plot(ends, ends, color=GREY, linestyle="--", linewidth=1, label="Nᵣ = N")
     axes.set(
         xscale="log",

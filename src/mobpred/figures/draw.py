@@ -82,7 +82,11 @@ def save_figures(
 
 def _look(style: Style | None) -> dict[Any, Any]:
     """Ours, and over it whatever the style sets."""
-    return STYLE | dict({} if style is None else _settings_of(style))
+    given = dict({} if style is None else _settings_of(style))
+    # Some styles size each kind of label, and leave out the size that all other text takes.
+    if isinstance(size := given.get("xtick.labelsize"), int | float):
+        given.setdefault("font.size", size)
+    return STYLE | given
 
 
 def _settings_of(style: Style) -> Mapping[Any, Any]:

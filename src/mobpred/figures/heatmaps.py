@@ -81,7 +81,8 @@ def draw_maps(drawn: list[tuple[pd.DataFrame, Map]], note: str, with_intervals: 
         if number:
             panel.set(ylabel="", yticks=[])
     if len(cells):
-        note += f" {people_text(cells['people'].max())}; (n) where fewer count."
+        has_fewer = any((own["users"] < own["people"]).any() for own, _ in drawn)
+        note += f" {people_text(cells['people'].max())}{'; (n) where fewer count' * has_fewer}."
     footnote(figure, note)
     return figure
 
@@ -130,7 +131,8 @@ def _draw_map(axes: Axes, cells: pd.DataFrame, shown: Map, with_intervals: bool)
         )
     if has_sizes:
         heights = [sum(is_walkable(order, step) for order in orders) for step in steps]
-        axes.stairs(heights, range(len(steps) + 1), baseline=None, color="black", linewidth=2)
+        for colour, width in [("white", 3), ("black", 1.8)]:  # so that it shows on any colour map
+            axes.stairs(heights, range(len(steps) + 1), baseline=None, color=colour, lw=width)
     sizes = [f"{healpix_area_text(order)} ({order})" for order in orders] if has_sizes else ["ids"]
     axes.set_xticks(np.arange(len(steps)) + 0.5, map(str, steps))
     axes.set_yticks(np.arange(len(orders)) + 0.5, sizes)

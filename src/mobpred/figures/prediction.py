@@ -92,7 +92,7 @@ def training_size(results: Tables) -> Figure:
 
 def _without_cells(results: Tables) -> str | None:
     has_places_only = results.has("accuracy") and results.steps_minutes().empty
-    return "nobody has regular fixes, which the next cell needs" if has_places_only else None
+    return "nobody has enough regular fixes for the next cell" if has_places_only else None
 
 
 def _place_findings(results: Tables) -> Iterator[str]:

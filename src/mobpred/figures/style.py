@@ -87,16 +87,19 @@ def histogram(
 ) -> None:
     """People's values between 0 and 1, with their mean."""
     values, title = values.dropna(), textwrap.fill(title, 28)
+    if values.empty:
+        axes.set_title(title)
+        say(axes, "Nobody has this result.")
+        return
     bins = 20 if len(values) < 200 else 50
     axes.stairs(*np.histogram(values, bins, (0, 1)), fill=True, color=colour)
-    axes.set(title=title, xlabel=label, ylabel="People", xlim=(0, 1), xticks=[0, 0.5, 1])
+    axes.set(xlabel=label, ylabel="People", xlim=(0, 1), xticks=[0, 0.5, 1])
     axes.locator_params("y", nbins=5, integer=True)
     if is_share:
         in_percent(axes.xaxis)
-    if len(values):
-        mean = percent(values.mean()) if is_share else f"{values.mean():.2f}"
-        axes.axvline(values.mean(), color=ink(), linewidth=1, linestyle="--")
-        axes.set_title(f"{title}\nmean {mean}, n = {len(values):,}")
+    mean = percent(values.mean()) if is_share else f"{values.mean():.2f}"
+    axes.axvline(values.mean(), color=ink(), linewidth=1, linestyle="--")
+    axes.set_title(f"{title}\nmean {mean}, n = {len(values):,}")
 
 
 def histograms(

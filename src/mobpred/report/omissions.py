@@ -35,7 +35,7 @@ def omissions(results: Tables) -> Iterator[Listing]:
             "Each combination of person, cell size and time step on the grid of bounds",
             pd.DataFrame(
                 {
-                    "Status in bounds.csv": counts.index,
+                    "Status in bounds.csv": "`" + counts.index + "`",
                     "Meaning": counts.index.map(STATUSES),
                     "Combinations": counts.to_numpy(),
                 }
