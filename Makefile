@@ -65,3 +65,4 @@ publish: install
 		--config name=geolife-182 users=all analyses=bounds samplings=released 'scorecard=[]'
 	$(BIN)/snakemake --cores $(CORES) publish --configfile config/studentlife.yaml
 	$(BIN)/snakemake --cores $(CORES) publish_calibration --config results=results/calibration
+	$(BIN)/snakemake --cores $(CORES) publish_leaderboard --config results=results/leaderboard

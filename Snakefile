@@ -17,6 +17,7 @@ include: "workflow/rules/input.smk"
 include: "workflow/rules/analyses.smk"
 include: "workflow/rules/results.smk"
 include: "workflow/rules/calibration.smk"
+include: "workflow/rules/leaderboard.smk"
 
 
 rule all:
@@ -44,6 +45,13 @@ rule figures:
 rule calibration:
     input:
         rules.deliver_calibration.output,
+    message:
+        f"The results are in {RESULTS}"
+
+
+rule leaderboard:
+    input:
+        rules.deliver_leaderboard.output,
     message:
         f"The results are in {RESULTS}"
 

@@ -112,7 +112,7 @@ def test_the_step_is_chosen_from_the_data_and_stated(minutes, step):
     fixes = trace(wanderer("a", 0)["lat"].to_numpy(), minutes=minutes)
     study = mobpred.analyse(fixes, analyses="baselines")
     assert study["people"]["step_minutes"][0] == step
-    assert f"{step} minutes later" in study.findings()[0]
+    assert f"{step} minutes later" in " ".join(study.findings())
 
 
 def test_a_helper_that_drops_most_of_its_input_says_so():
@@ -154,5 +154,7 @@ def test_fixes_and_visits_get_a_headline_each():
     both = pd.concat(
         [wanderer("a", 0), check_ins(1).drop(columns="venue_id").astype({"user": str})]
     )
-    first, second, *_ = mobpred.analyse(both, **QUICK).findings()
+    second, first = (
+        text for text in mobpred.analyse(both, **QUICK).findings() if "Cells of" in text
+    )
     assert "every 15 minutes" in first and "as recorded" in second

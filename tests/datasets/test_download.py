@@ -9,6 +9,7 @@ import pytest
 
 from mobpred import MobpredError
 from mobpred.datasets import DATASETS, download
+from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.pipeline.plan import Plan
 
 CONTENT = b"archive" * 1000
@@ -64,3 +65,14 @@ def test_with_no_checksum_only_the_whole_archive_is_kept(replies, tmp_path):
     planned = Plan.from_config(config).fingerprints
     assert download.fetch("studentlife").read_bytes() == packed.getvalue()
     assert Plan.from_config(config).fingerprints == planned
+
+
+def test_a_public_split_is_downloaded_file_by_file(replies, tmp_path):
+    address = DATASETS["geolife"].archive.url
+    files = dict.fromkeys(["data/train.csv", "data/test.csv"], hashlib.sha256(CONTENT).hexdigest())
+    split = PUBLIC_SPLITS["gnpr-sid-new-york"]._replace(address=address, files=files)
+    replies += [CONTENT, b"moved", CONTENT]
+    with pytest.raises(MobpredError, match=r"save it as .*test\.csv"):
+        split.fetch()
+    split.fetch()
+    assert [path.read_bytes() for path in sorted(tmp_path.glob("gnpr-sid/data/*"))] == [CONTENT] * 2

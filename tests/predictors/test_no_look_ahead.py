@@ -12,7 +12,7 @@ from mobpred.analyses.regression import random_exploration
 from mobpred.api.reading import read_people
 from mobpred.core.notes import Notes
 from mobpred.core.person import Events
-from mobpred.predictors import ALL_PREDICTORS, best, regressions
+from mobpred.predictors import ALL_PREDICTORS, best, regressions, sequence
 from mobpred.predictors.features import FEATURES, event_features, stop_features
 from mobpred.predictors.protocol import History
 from mobpred.predictors.regressions import MODELS
@@ -56,7 +56,7 @@ def everything(stops):
             for model, names in MODELS.items()
         },
         "best, no clock": best.rank(History(places), 1).places,
-        "best explores": best.explores(history),
+        "best explores": sequence.explores(history),
         "random": random_exploration(places, np.random.default_rng(0)),
     }
 
@@ -90,7 +90,7 @@ def from_raw_fixes(fixes, until):
             *["location+weekhour", "d_from_home"] * (name == "next_place"),
         ):
             found[name, model] = ALL_PREDICTORS[model].rank(history, 1).places[:count].tolist()
-    found["explores"] = best.explores(history)[:count].tolist()
+    found["explores"] = sequence.explores(history)[:count].tolist()
     return found
 
 

@@ -31,8 +31,8 @@ rule build_calibration:
     conda:
         ENVIRONMENT
     params:
-        job=lambda _, input: jobs.CalibrationBuilding(
-            list(map(Path, input)), plan.build("calibration")
+        job=lambda _, input: jobs.BenchmarkBuilding(
+            "calibration", list(map(Path, input)), plan.build("calibration")
         ),
         captions=captions,
     message:

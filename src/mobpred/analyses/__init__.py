@@ -6,7 +6,15 @@ from mobpred.core.registry import modules
 ANALYSES: dict[str, Analysis] = {
     name: module.ANALYSIS
     for name, module in modules(
-        __name__, "people", "bounds", "estimates", "baselines", "regression", "best", "comparison"
+        __name__,
+        "people",
+        "bounds",
+        "estimates",
+        "baselines",
+        "regression",
+        "best",
+        "timing",
+        "comparison",
     ).items()
 }
 ALWAYS = "people"

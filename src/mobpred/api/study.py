@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
 import pyarrow as pa
 
 from mobpred.analyses import ALWAYS
@@ -14,11 +15,13 @@ from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
 from mobpred.figures import ALL_TOPICS
 from mobpred.figures.draw import Style, draw, drawable
+from mobpred.io.attributes import read_attributes
 from mobpred.pipeline.completion import complete, derived_tables, per_person_sources
 from mobpred.report.findings import findings
 from mobpred.report.page import render
 from mobpred.results.format import stored
 from mobpred.results.settings import Settings
+from mobpred.summaries.groups import groups
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
@@ -49,6 +52,11 @@ class Study(Tables):
             raise MobpredError(f"The figure {name!r} cannot be drawn: {reason}.")
         return draw(topic, name, self, style)
 
+    def compare_groups(self, attributes: Source) -> pd.DataFrame:
+        """The table `groups` for any table of people's attributes, with no need to run the study again."""
+
+        return groups(self, read_attributes(attributes))
+
     def findings(self) -> list[str]:
         """The answer, in paragraphs of plain sentences."""
 
@@ -64,7 +72,9 @@ class Study(Tables):
         return render(self, png_of)
 
 
-def analyse(data: Source, events: Source | None = None, **settings: Any) -> Study:
+def analyse(
+    data: Source, events: Source | None = None, groups: Source | None = None, **settings: Any
+) -> Study:
     """Run the study on fixes, without Snakemake.
 
     Parameters
@@ -73,6 +83,8 @@ def analyse(data: Source, events: Source | None = None, **settings: Any) -> Stud
         Anything that `read` takes: a DataFrame, a file or a folder.
     events
         Calls, SMS and Bluetooth: anything that `read_events` takes.
+    groups
+        A table of people's attributes, to compare groups by: a DataFrame or a file.
     **settings
         Any of docs/settings.md, such as ``analyses=["bounds"]`` or ``min_days=14``.
 
@@ -90,6 +102,7 @@ def analyse(data: Source, events: Source | None = None, **settings: Any) -> Stud
 
     chosen, notes = Settings.parse(settings), Notes()
     analyses, study = [ALWAYS, *chosen.analyses], Study(chosen, {})
+    attributes = None if groups is None else read_attributes(groups)
     people = read_people(data, events, chosen, notes)
     fitted = {name: fit_on(name, people, chosen) for name in needing_fit(analyses, chosen)}
     batches = list(analyse_people(analyses, people, chosen, fitted=fitted))
@@ -97,7 +110,7 @@ def analyse(data: Source, events: Source | None = None, **settings: Any) -> Stud
         parts = [batch[name, table] for name in sources for batch in batches]
         study.add(table, pa.concat_tables(parts).sort_by("user"))
     files = files_of(data, chosen) + files_of(events, chosen, is_events=True)
-    complete(study, derived_tables(list(study)), notes, files)
+    complete(study, derived_tables(list(study), attributes is not None), notes, files, attributes)
     return study
 
 

@@ -39,8 +39,8 @@ class Roles(NamedTuple):
     is_test: np.ndarray
 
 
-def column_of(split: Split) -> str | None:
-    return split if isinstance(split, str) and not re.match(DATE, split) else None
+def column_of(split: Any) -> str | None:
+    return split if isinstance(split, str) and not re.match(rf"{DATE}|[\d./-]+$", split) else None
 
 
 def cut_us(split: Split, zone: str | None, times_us: Iterable[np.ndarray]) -> int | None:

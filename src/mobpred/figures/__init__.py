@@ -8,6 +8,9 @@ ALL_TOPICS: dict[str, Topic] = {
     for module in modules(
         __name__,
         "answer",
+        "comparison",
+        "timing",
+        "groups",
         "estimates",
         "heatmaps",
         "bounds",
@@ -15,6 +18,7 @@ ALL_TOPICS: dict[str, Topic] = {
         "places",
         "models",
         "calibration",
+        "leaderboard",
     ).values()
     for name, topic in module.TOPICS.items()
 }

@@ -98,6 +98,6 @@ TOPICS = {
             calibration: "Error against length, on sources whose truth is known.",
             calibration_sources: "The direct estimate's error and coverage, by kind of source.",
         },
-        is_calibration=True,
+        target="calibration",
     ),
 }

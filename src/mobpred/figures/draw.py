@@ -31,7 +31,7 @@ def drawable(results: Tables) -> list[Topic]:
 
 
 def skipped(results: Tables) -> pd.DataFrame:
-    reasons = {n: t.obstacle(results) for n, t in ALL_TOPICS.items() if not t.is_calibration}
+    reasons = {n: t.obstacle(results) for n, t in ALL_TOPICS.items() if t.target == "study"}
     return pd.DataFrame([{"figures": name, "reason": why} for name, why in reasons.items() if why])
 
 
@@ -43,7 +43,7 @@ def draw(topic: Topic, name: str, results: Tables, style: Style | None = None) -
         figure = topic.figures[name](results)
         figure.look = look  # type: ignore[attr-defined]
         corner: dict[str, Any] = {"x": 0.005, "ha": "left", "size": SMALL}
-        if topic.is_calibration or results.settings.synthetic:
+        if topic.target == "calibration" or results.settings.synthetic:
             figure.suptitle("SYNTHETIC DATA", color=RED, weight="bold", **corner)
         elif name in topic.illustrations:
             figure.suptitle("Illustration", alpha=0.75, **corner)

@@ -43,9 +43,10 @@ class Topic(NamedTuple):
     needs: tuple[str, str]  # a table and a column, which must have a value for it to be drawn
     captions: dict[Callable[[Tables], "Figure"], str]  # a figure is named after its function
     why_empty: Callable[[Tables], str] = for_want_of_stops
+    not_run: str = NOT_RUN  # why its table may be missing
     ruled_out: Callable[[Tables], str | None] = lambda results: None
     illustrations: tuple[str, ...] = ()  # figures that show no data
-    is_calibration: bool = False  # made by its own target, and synthetic whatever the study's data
+    target: str = "study"  # the one that makes it. Those of `calibration` are always synthetic.
     # Its place in the report: "questions" follow the answer, and stand before the papers' parts.
     part: Literal["questions", "cuttone", "smith", "checks"] = "questions"
     drawn_from: Mapping[str, tuple[str, ...]] = {}  # by figure, if not from the table of `needs`
@@ -75,6 +76,6 @@ class Topic(NamedTuple):
         """Why the topic cannot be drawn, if it cannot."""
         table, column = self.needs
         if table not in results:
-            return NOT_RUN
+            return self.not_run
         has_values = results[table][column].notna().any()
         return self.ruled_out(results) or (None if has_values else self.why_empty(results))

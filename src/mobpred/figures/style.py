@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import textwrap
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 BLUE, ORANGE, GREEN, RED, SKY, PINK = (f"C{number}" for number in range(6))
 GREY = "#777777"
 MODEL_COLOURS = {"toploc": ORANGE, "markov": BLUE, "stationary": SKY, "best": GREEN, "random": GREY}
+MODEL_COLOURS |= {"recent": SKY, "markov2": BLUE}
 SMALL = "small"  # of the style's font size
 MAX_POINTS = 3000  # beyond this, a scatter is a blot and its PDF is huge
 MAX_COLUMNS = 3  # of histograms: more would be too wide for a printed page
@@ -86,7 +88,7 @@ def histogram(
     axes: Axes, values: pd.Series, title: str, label: str, colour: str = BLUE, is_share: bool = True
 ) -> None:
     """People's values between 0 and 1, with their mean."""
-    values, title = values.dropna(), textwrap.fill(title, 28)
+    values, title = values.dropna(), _wrapped(title, 28)
     if values.empty:
         axes.set_title(title)
         say(axes, "Nobody has this result.")
@@ -120,6 +122,24 @@ def histograms(
     if scores.empty:
         say(axes[0], "Nobody has this result.")
     return figure
+
+
+def dots(
+    axes: Axes, values: pd.Series, low: pd.Series, high: pd.Series, *, colours: Any = BLUE
+) -> None:
+    """A labelled row for each value, with its interval."""
+    at = np.arange(len(values))
+    axes.hlines(at, low, high, color=ink(), lw=1)
+    axes.scatter(values, at, s=22, c=colours, zorder=3, clip_on=False)
+    axes.set_yticks(at, [_wrapped(str(name), 36) for name in values.index], parse_math=False)
+    axes.set_ylim(len(values) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x", alpha=0.3)
+
+
+def _wrapped(text: str, letters: int) -> str:
+    """A long import path breaks at its colon."""
+    return textwrap.fill(re.sub(r":(?=\w)", ": ", text) if len(text) > letters else text, letters)
 
 
 def say(axes: Axes, message: str) -> None:

@@ -3,6 +3,11 @@
 import math
 from collections.abc import Iterable
 
+EFFECT_SIZE = (
+    "A difference divided by how much people vary (a standard deviation). By convention, 0.2 is small "
+    "and 0.8 is large."
+)
+
 
 def counted(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
@@ -28,6 +33,29 @@ def outwards(low: float, high: float) -> tuple[str, str]:
 
 def interval_text(low: float, high: float, unit: str = "%") -> str:
     return "{} to {}{}".format(*outwards(low, high), unit)
+
+
+def with_interval(share: float, low: float, high: float) -> str:
+    """Empty if there is no share."""
+    if math.isnan(share):
+        return ""
+    return percent(share) + ("" if math.isnan(low) else f" ({interval_text(low, high)})")
+
+
+def points(difference: float, low: float, high: float) -> str:
+    """A difference between two shares, in percentage points."""
+    interval = "" if math.isnan(low) else f" (95% interval {interval_text(low, high, '')})"
+    return f"{round(100 * difference, 1) + 0.0:+.1f} points{interval}"
+
+
+def verdict(low: float, high: float) -> str:
+    if math.isnan(low):
+        return "One person gives no interval."
+    return (
+        "That could be chance."
+        if low <= 0 <= high
+        else "That is more than chance would usually give."
+    )
 
 
 def joined(words: Iterable[object]) -> str:

@@ -13,6 +13,7 @@ from mobpred.figures.draw import skipped
 from mobpred.io.protocol import InputFile
 from mobpred.results.format import SCHEMAS
 from mobpred.summaries import ALL_SUMMARIES
+from mobpred.summaries.groups import groups
 from mobpred.summaries.inputs import RECORDS, checksums, notes_table
 from mobpred.summaries.tables import Tables
 
@@ -26,18 +27,23 @@ def per_person_sources(analyses: Iterable[str]) -> dict[str, list[str]]:
     return dict(sources)
 
 
-def derived_tables(per_person: Collection[str]) -> list[str]:
+def derived_tables(per_person: Collection[str], has_groups: bool) -> list[str]:
     """The other tables of a study that has these."""
     summaries = [name for name, each in ALL_SUMMARIES.items() if set(each.needs) <= set(per_person)]
-    return [*summaries, *RECORDS]
+    return [*summaries, *["groups"] * has_groups, *RECORDS]
 
 
 def complete(
-    study: Tables, names: Iterable[str], notes: Notes, files: list[InputFile]
+    study: Tables,
+    names: Iterable[str],
+    notes: Notes,
+    files: list[InputFile],
+    attributes: pd.DataFrame | None,
 ) -> dict[str, pa.Table]:
     """Add those derived tables to the study, and give them."""
     makers: dict[str, Callable[[Tables], pd.DataFrame]] = {
         **{name: summary.make for name, summary in ALL_SUMMARIES.items()},
+        "groups": lambda _: groups(study, attributes),
         "notes": lambda _: notes_table(notes, study.settings.users),
         "inputs": lambda _: checksums(files),
         "skipped": skipped,

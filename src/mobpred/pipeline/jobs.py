@@ -1,5 +1,6 @@
 """The workflow's jobs. The plan describes each one, and a rule runs it with its number of cores."""
 
+import pickle
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,21 +11,26 @@ from typing import Any
 import pandas as pd
 
 from mobpred.analyses import ANALYSES
-from mobpred.analyses.runner import analyse_people
+from mobpred.analyses.runner import analyse_people, fit_on
 from mobpred.core.atomic import remove, whole, write_text
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
 from mobpred.core.person import Person
 from mobpred.core.tables import conform
 from mobpred.datasets.download import fetch
+from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.evaluation.calibration import calibration, measure_runs
+from mobpred.evaluation.models.imports import search_first
+from mobpred.evaluation.models.protocol import blamed
 from mobpred.figures import ALL_TOPICS
 from mobpred.figures.draw import drawable, save_figures
+from mobpred.io.attributes import read_attributes
 from mobpred.io.people import people_in
 from mobpred.io.protocol import InputFile
 from mobpred.io.stream import stream_tables
 from mobpred.pipeline.completion import complete, per_person_sources
 from mobpred.pipeline.stores import load_tables, stored_notes, write_store
+from mobpred.predictors.protocol import Known
 from mobpred.report.findings import brief
 from mobpred.report.methods import methods
 from mobpred.report.page import render
@@ -33,11 +39,13 @@ from mobpred.results.folder import BIBLIOGRAPHY, DESCRIPTION, FINDINGS, METHODS,
 from mobpred.results.format import SCHEMAS, table_sources, write_description
 from mobpred.results.merge import merge_sorted
 from mobpred.results.settings import Settings
+from mobpred.summaries.leaderboard import score_split, with_published
 from mobpred.summaries.tables import Tables
 from mobpred.synthetic.cohort import write_cohort
 
 DEMO_FILES = ("demo_events.parquet", "demo_fixes.parquet")
 PUBLISHED = Path("results", "published")
+BENCHMARKS = {"calibration": calibration, "leaderboard": with_published}
 Values = dict[str, Any]  # settings, as they are stored
 
 
@@ -88,6 +96,7 @@ class Shard:
     parts: dict[str, Path]  # by analysis: a folder of its tables
     notes: Path
     mark: Path  # shows Snakemake that all of these are there
+    fitted: dict[str, Path]  # by analysis: what was fitted on everyone
 
     def run(self, cores: int) -> None:
         missing = [name for name, part in self.parts.items() if not part.exists()]
@@ -104,7 +113,13 @@ class Shard:
                 (folder := stack.enter_context(whole(self.parts[name]))).mkdir()
                 for table in ANALYSES[name].tables:
                     streams[name, table] = stack.enter_context((folder / f"{table}.csv").open("wb"))
-            for batch in analyse_people(missing, people, Settings.parse(self.settings), cores):
+            settings = Settings.parse(self.settings)
+            fitted = {
+                name: _unpickled(path, settings)
+                for name, path in self.fitted.items()
+                if name in missing
+            }
+            for batch in analyse_people(missing, people, settings, cores, fitted):
                 for key, rows in batch.items():
                     append_csv(rows, streams[key])
         write_text(self.notes, notes.to_json())
@@ -114,6 +129,27 @@ class Shard:
         notes = Notes()
         own = stream_tables(self.files, Settings.parse(self.settings), notes)
         return notes, people_in(chain(own, load_tables(self.stores, self.number)), notes)
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """Fits an analysis on everyone, reading one shard at a time."""
+
+    analysis: str
+    shards: list[Shard]
+    path: Path
+
+    def run(self, cores: int) -> None:
+        people = (person for shard in self.shards for person in shard.read()[1])
+        fitted = fit_on(self.analysis, people, Settings.parse(self.shards[0].settings))
+        with blamed("that was fitted", "to be saved for the shards"), whole(self.path) as partial:
+            partial.write_bytes(pickle.dumps(fitted))
+
+
+def _unpickled(path: Path, settings: Any) -> Any:
+    """The file is our own, in the private working folder. It may name classes of the user's."""
+    search_first(settings.models_from)
+    return pickle.loads(path.read_bytes())
 
 
 @dataclass(frozen=True)
@@ -159,7 +195,8 @@ class Building:
             ]
             merge_sorted(parts, folder / "tables" / f"{table}.csv")
         study = Tables(settings, table_sources(folder))
-        for name, rows in complete(study, self.derived, notes, self.files).items():
+        attributes = settings.groups and read_attributes(settings.groups)
+        for name, rows in complete(study, self.derived, notes, self.files, attributes).items():
             write_csv(rows, folder / "tables" / f"{name}.csv")
         return study
 
@@ -191,15 +228,38 @@ class Calibrating:
 
 
 @dataclass(frozen=True)
-class CalibrationBuilding:
+class SplitDownload:
+    split: str
+
+    def run(self, cores: int) -> None:
+        PUBLIC_SPLITS[self.split].fetch()
+
+
+@dataclass(frozen=True)
+class SplitScoring:
+    split: str
+    known: Known
+    path: Path
+
+    def run(self, cores: int) -> None:
+        write_text(self.path, score_split(self.split, self.known).to_csv(index=False))
+
+
+@dataclass(frozen=True)
+class BenchmarkBuilding:
+    """The table and figures of a target that needs no study: `calibration` or `leaderboard`."""
+
+    target: str
     parts: list[Path]
     folder: Path
 
     def run(self, cores: int) -> None:
         with whole(self.folder) as folder:
-            rows = calibration(pd.concat(map(pd.read_csv, self.parts), ignore_index=True))
-            write_csv(conform(rows, SCHEMAS["calibration"]), folder / "tables" / "calibration.csv")
-            study = Tables(Settings.parse({}), table_sources(folder))
+            rows = BENCHMARKS[self.target](
+                pd.concat(map(pd.read_csv, self.parts), ignore_index=True)
+            )
+            write_csv(conform(rows, SCHEMAS[self.target]), folder / "tables" / f"{self.target}.csv")
+            study = Tables(Settings.parse({"name": self.target}), table_sources(folder))
             save_figures(drawable(study), study, folder, cores)
 
 
@@ -228,9 +288,10 @@ class Publishing:
 
 def known_files(results: Path) -> dict[str, list[str]]:
     """By target, the files in a folder that a run may have written."""
-    names: dict[str, list[str]] = {"study": ["report.html", DESCRIPTION], "calibration": []}
+    names: dict[str, list[str]] = {"study": ["report.html", DESCRIPTION]}
+    names |= {target: [] for target in BENCHMARKS}
     for table in SCHEMAS:
-        names["calibration" if table == "calibration" else "study"].append(f"tables/{table}.csv")
+        names[table if table in BENCHMARKS else "study"].append(f"tables/{table}.csv")
     for topic in ALL_TOPICS.values():
-        names["calibration" if topic.is_calibration else "study"] += topic.files
+        names[topic.target] += topic.files
     return {target: [n for n in own if (results / n).exists()] for target, own in names.items()}

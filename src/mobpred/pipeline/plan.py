@@ -13,11 +13,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from mobpred.analyses import ALWAYS, ANALYSES
+from mobpred.analyses.runner import needing_fit
 from mobpred.core.errors import MobpredError
 from mobpred.core.settings import ReadSettings
 from mobpred.datasets import dataset_named
 from mobpred.datasets.download import archive_of, kept_at
+from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.evaluation.calibration import LENGTHS
+from mobpred.io.attributes import read_attributes
 from mobpred.io.finding import find_event_files, find_inputs, recognise_files
 from mobpred.pipeline import jobs
 from mobpred.pipeline.completion import derived_tables, per_person_sources
@@ -33,6 +36,7 @@ from mobpred.summaries.inputs import RECORDS
 # For a cluster's scheduler: several times what docs/performance.md measures.
 BASE_MINUTES, READING_MINUTES_PER_MILLION_FIXES = 10, 0.5
 BASE_MB, MB_PER_MILLION_FIXES, MB_PER_MB_READ = 800, 200, 5
+FITTING_MB, FITTING_MINUTES_PER_MILLION_FIXES = 1500, 10
 DEMO_BYTES_PER_DAY = 288 * 12
 HEATMAP_TOPICS = ("heatmaps", "single_heatmaps")
 DERIVED = {"heatmaps": ["heatmaps", "notes"], "survey": ["notes"]}  # for parts of a study
@@ -65,7 +69,7 @@ class Plan:
             "survey": [ALWAYS],
         }
         per_person = per_person_sources(self.analyses["study"])
-        self.tables = [*per_person, *derived_tables(per_person)]
+        self.tables = [*per_person, *derived_tables(per_person, has_groups=bool(settings.groups))]
         self._reading = self._fingerprint("io", *ReadSettings.model_fields)
         self._stores = {
             batch: self.work.path
@@ -74,14 +78,30 @@ class Plan:
             for batch, files in self.batches.items()
         }
         everything = fingerprint(self._reading, self.files)
-        study = fingerprint(everything, settings.portable(), code_up_to("report"))
+        self._analysing = {
+            name: fingerprint(
+                self._fingerprint("analyses", *ANALYSES[name].settings.model_fields),
+                ANALYSES[name].outside(settings),
+            )
+            for name in {*chain(*self.analyses.values())}
+        }
+        self._fitted = {
+            name: self.work.path
+            / "fitted"
+            / f"{name}.{fingerprint(everything, self._analysing[name])}.pickle"
+            for name in needing_fit(self.analyses["study"], settings)
+        }
+        groups = settings.groups and read_attributes(settings.groups).to_csv()
+        study = fingerprint(
+            everything, settings.portable(), self._analysing, groups, code_up_to("report")
+        )
         self.shard = cache(self._shard)
         self.fingerprints = {
             "study": study,
             "heatmaps": study,
             "survey": study,
             "combinations": fingerprint(everything, code_up_to("analyses")),
-            "calibration": code_up_to("figures"),
+            **dict.fromkeys(jobs.BENCHMARKS, code_up_to("figures")),
         }
 
     @classmethod
@@ -101,7 +121,11 @@ class Plan:
         self.results.begin(self.fingerprints["study"], self.fingerprints["combinations"])
         self.work.claim()
         wanted = {self.demo, *self._stores.values(), *map(self.build, self.fingerprints)}
-        wanted |= set(map(self.calibration_part, LENGTHS))
+        wanted |= {
+            *map(self.calibration_part, LENGTHS),
+            *self.leaderboard_parts(),
+            *self._fitted.values(),
+        }
         for target, shard in product(("study", "heatmaps"), self.shards):
             job = self.shard(target, shard)
             wanted |= {job.mark, job.notes, *job.parts.values()}
@@ -126,9 +150,8 @@ class Plan:
         }
 
         def part(name: str) -> Path:
-            analysis = ANALYSES[name]
-            own = self._fingerprint("analyses", *analysis.settings.model_fields)
-            return parts / f"{name}.{shard}.{fingerprint(inputs[analysis.uses_events], own)}"
+            own = self._analysing[name], name in self._fitted and self._fitted[name].name
+            return parts / f"{name}.{shard}.{fingerprint(inputs[ANALYSES[name].uses_events], own)}"
 
         own_parts = {name: part(name) for name in self.analyses[target]}
         mark = fingerprint(inputs[True], [path.name for path in own_parts.values()])
@@ -136,10 +159,19 @@ class Plan:
             number=shard,
             files=[each.file for each in self._own[shard]],
             stores=self.stores(),
-            settings=self.settings.portable(),
+            settings=self.settings.for_jobs(),
             parts=own_parts,
             notes=parts / f"notes.{shard}.{inputs[True]}.json",
             mark=self.work.path / "shards" / f"{target}.{shard}.{mark}",
+            fitted=self.fitted(target),
+        )
+
+    def fitted(self, target: str) -> dict[str, Path]:
+        return {name: path for name, path in self._fitted.items() if name in self.analyses[target]}
+
+    def fitting(self, analysis: str) -> jobs.Fitting:
+        return jobs.Fitting(
+            analysis, [self.shard("study", shard) for shard in self.shards], self._fitted[analysis]
         )
 
     @property
@@ -149,7 +181,7 @@ class Plan:
 
     def build_inputs(self, target: str) -> list[Path]:
         marks = [] if self.is_one_job else [self.shard(target, shard).mark for shard in self.shards]
-        return [*self.awaited, *self.stores(), *marks]
+        return [*self.awaited, *self.stores(), *self.fitted(target).values(), *marks]
 
     def build(self, target: str) -> Path:
         return self.work.path / "builds" / f"{target}.{self.fingerprints[target]}"
@@ -159,7 +191,7 @@ class Plan:
         return jobs.Building(
             shards=[self.shard(target, shard) for shard in self.shards],
             files=[each.file for each in self.files],
-            derived=[name for name in self.tables if name in (*ALL_SUMMARIES, *RECORDS)]
+            derived=[name for name in self.tables if name in (*ALL_SUMMARIES, "groups", *RECORDS)]
             if is_whole
             else DERIVED[target],
             topics=None if is_whole else HEATMAP_TOPICS,
@@ -178,6 +210,24 @@ class Plan:
 
     def calibration_part(self, length: int | str) -> Path:
         return self.work.path / "calibration" / f"{length}.{self.fingerprints['calibration']}.csv"
+
+    def leaderboard_part(self, split: str, known: str) -> Path:
+        return (
+            self.work.path
+            / "leaderboard"
+            / f"{split}.{known}.{self.fingerprints['leaderboard']}.csv"
+        )
+
+    def leaderboard_parts(self) -> list[Path]:
+        return [
+            self.leaderboard_part(name, known)
+            for name, split in PUBLIC_SPLITS.items()
+            for known in split.knowns
+        ]
+
+    def fitting_needs(self) -> dict[str, int]:
+        needs = _needs(self.files, million_fixes(self.files), FITTING_MINUTES_PER_MILLION_FIXES)
+        return needs | {"mem_mb": needs["mem_mb"] + FITTING_MB}
 
     def reading_needs(self, batch: str) -> dict[str, int]:
         return _needs(self.batches[batch], 0, 0)

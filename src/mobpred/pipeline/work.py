@@ -8,7 +8,16 @@ from mobpred.core.atomic import remove, write_text
 from mobpred.core.errors import MobpredError
 from mobpred.results.folder import OWN_NAMES, ResultsFolder
 
-OWN_FOLDERS = ("demo", "stores", "parts", "shards", "builds", "calibration")
+OWN_FOLDERS = (
+    "demo",
+    "stores",
+    "parts",
+    "shards",
+    "fitted",
+    "builds",
+    "calibration",
+    "leaderboard",
+)
 WARNING = (
     "This folder may hold copies of the input's positions. Do not share it. It is safe to delete.\n"
 )

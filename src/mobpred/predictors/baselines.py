@@ -32,4 +32,5 @@ PREDICTORS = [
 ]
 
 
+TRIVIAL_GUESSES = {"next_place": "toploc", "next_cell": "stationary"}
 BASELINES = tuple(predictor.name for predictor in PREDICTORS)

@@ -1,6 +1,6 @@
 """The next visit, from what the sequence model expects and from all that is known of the visits.
 
-Online, a conditional logit adapts shared weights to the person. With a training split, a network is
+Online, conditional logits adapt shared weights to the person. With a training split, a network is
 fitted on the cohort, and other people's visits are evidence too.
 """
 
@@ -18,10 +18,10 @@ from mobpred.predictors.network import Network
 from mobpred.predictors.protocol import History, Ranking, ranked
 from mobpred.predictors.weights import visit_weights_for
 
-# How far, as a variance, a person's weights may lie from the shared ones. The sequence model finds
-# cycles and routes that the other evidence misses, so the trust in it must be free to grow.
-SPREAD, HABIT_SPREAD = 0.003, 0.05
-HEDGE_START, HEDGE_RATE = 1, 1  # log odds for the logit, and their change with each squared error
+# How far, as a variance, a person's weights may lie from the shared ones: for most people little.
+SPREADS = (0.003, 0.2)
+# The log odds with which the two learners and the sequence model start, and the most that one lags.
+HEDGE_START, HEDGE_LIMIT = (0, -1.5, -1), 4
 MAX_FITTED_STEPS = 60_000  # their features take 0.8 GB
 SEED = 0
 
@@ -34,34 +34,27 @@ class Cohort(NamedTuple):
 def rank(history: History, top: int) -> Ranking:
     habits, cohort = sequence.rank(history, sequence.OPTIONS), history.fitted
     first = history.first_asked if cohort else 0  # a learner needs every step
-    steps = np.arange(first, len(history.codes) - 1)
-    model = cohort.network if cohort else _learner(history)
-    pieces = visit_questions(history, habits, steps, cohort and cohort.crowd)
-    found = [(places, model.chances(choices)) for choices, places in pieces]
-    places, chances = map(np.concatenate, zip(*found, strict=True))
+    models = [cohort.network] if cohort else [Learner(visit_weights_for(history), each) for each in SPREADS]
+    pieces = visit_questions(history, habits, np.arange(first, len(history.codes) - 1), cohort and cohort.crowd)
+    found = [(places, *(model.chances(choices) for model in models)) for choices, places in pieces]
+    places, chances, *others = map(np.concatenate, zip(*found, strict=True))
     if not cohort:
-        chances = _hedged(chances, habits.chances_of(places), places == history.codes[1:, None])
+        opinions = np.stack([chances, *others, habits.chances_of(places)])
+        chances = _hedged(opinions, places == history.codes[1:, None])
     places, chances = ranked(places, chances, top)
     unasked = [(first, 0), (0, 0)]
     return Ranking(np.pad(places, unasked, constant_values=-1), np.pad(chances, unasked))
 
 
-def _learner(history: History) -> Learner:
-    weights = visit_weights_for(history)
-    return Learner(
-        weights, np.array([HABIT_SPREAD if name == "habit" else SPREAD for name in weights])
-    )
+def _hedged(opinions: np.ndarray, is_taken: np.ndarray) -> np.ndarray:
+    """A mixture of models × steps × options, which leans to the least squared error so far.
 
-
-def _hedged(ours: np.ndarray, habits: np.ndarray, is_taken: np.ndarray) -> np.ndarray:
-    """A mixture that leans to the sequence model for as long as that has done better.
-
-    The shared weights suit people, and would mislead on a bus or a robot.
+    The shared weights suit most people, and would mislead on a bus or a courier.
     """
-    own, other = (((each - is_taken) ** 2).sum(axis=1) for each in (ours, habits))
-    lead = np.append(0, np.cumsum(other - own)[:-1])
-    share = 1 / (1 + np.exp(-np.clip(HEDGE_START + HEDGE_RATE * lead, -4, 4)))[:, None]
-    return share * ours + (1 - share) * habits
+    errors = np.square(opinions - is_taken).sum(axis=2)
+    scores = np.array(HEDGE_START)[:, None] - np.pad(errors[:, :-1], [(0, 0), (1, 0)]).cumsum(axis=1)
+    odds = np.exp(np.maximum(scores - scores.max(axis=0), -HEDGE_LIMIT))
+    return (opinions * (odds / odds.sum(axis=0))[:, :, None]).sum(axis=0)
 
 
 def questions(history: History, steps: np.ndarray, crowd: Crowd | None = None) -> Iterator[Choices]:

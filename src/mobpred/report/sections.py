@@ -77,4 +77,4 @@ def not_shown(results: Tables) -> pd.DataFrame:
 
 
 def _titled() -> dict[str, Topic]:
-    return {name: t for name, t in ALL_TOPICS.items() if t.title and not t.is_calibration}
+    return {name: t for name, t in ALL_TOPICS.items() if t.title and t.target == "study"}

@@ -89,7 +89,9 @@ class ResultsFolder:
         """Figures in a further format go when the tables that they show are replaced."""
         if self._record.exists():
             delivered = {
-                name for target in (*RIVALS, "calibration") for name in self.files_of(target)
+                name
+                for target in (*RIVALS, "calibration", "leaderboard")
+                for name in self.files_of(target)
             }
             further = {*self.files_of("redrawn"), *files} - delivered
             self._write(self._read() | {"redrawn": {"files": sorted(further)}})

@@ -15,7 +15,9 @@ from mobpred.results.csv_files import read_csv
 from mobpred.results.folder import DESCRIPTION, ResultsFolder
 from mobpred.results.settings import Settings, StudySettings
 from mobpred.summaries import ALL_SUMMARIES
+from mobpred.summaries.groups import GROUPS
 from mobpred.summaries.inputs import RECORDS
+from mobpred.summaries.leaderboard import LEADERBOARD
 
 FORMAT = 2  # Raise it, and migrate here, when a stored table changes.
 # By format, the columns that came with it. They are empty in a table that was written without them.
@@ -31,6 +33,8 @@ SCHEMAS: dict[str, pa.Schema] = {
     **{name: summary.columns for name, summary in ALL_SUMMARIES.items()},
     **RECORDS,
     "calibration": CALIBRATION,
+    "leaderboard": LEADERBOARD,
+    "groups": GROUPS,
 }
 
 

@@ -7,14 +7,13 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
 from mobpred.analyses import ANALYSES, OPTIONAL, USUAL
-from mobpred.analyses.asking import ComparisonSettings
 from mobpred.core.settings import ReadSettings, SeedSettings, Some, listed
 from mobpred.datasets import DATASETS
 from mobpred.evaluation.splits import column_of
 from mobpred.results.presets import PRESETS, with_presets
 from mobpred.summaries import ALL_SUMMARIES
 
-OTHER_PATHS = ("models_from",)  # that analyses declare
+OTHER_PATHS = ("groups", "models_from")  # jobs need these, which the results do not store
 
 
 def _among(choices: Collection[str]) -> AfterValidator:
@@ -27,7 +26,9 @@ def _among(choices: Collection[str]) -> AfterValidator:
 
 
 def _with_prerequisites(analyses: list[str]) -> list[str]:
-    wanted = {*analyses, *(needed for name in analyses for needed in ANALYSES[name].needs)}
+    wanted = set(analyses)
+    for name in reversed(OPTIONAL):  # each comes after those that it needs
+        wanted |= {*ANALYSES[name].needs} if name in wanted else set()
     return [name for name in OPTIONAL if name in wanted]
 
 
@@ -38,6 +39,7 @@ class StudySettings(ReadSettings, SeedSettings):
     data: Path | None = None
     dataset: Annotated[str, _among(DATASETS)] | None = None
     events: Annotated[list[Path], BeforeValidator(listed)] = []
+    groups: Path | None = None
     results: Path | None = None
     work: Path | None = None
     synthetic: bool = False
@@ -60,7 +62,7 @@ class StudySettings(ReadSettings, SeedSettings):
 
     @property
     def input_paths(self) -> list[Path]:
-        return [path for path in (self.data, *self.events) if path]
+        return [path for path in (self.data, *self.events, self.groups) if path]
 
     def anchored(self) -> Self:
         """With input paths that hold in any working directory."""
@@ -108,11 +110,7 @@ def _with_implied(values: dict[str, Any]) -> dict[str, Any]:
     asked = [name for name, each in ANALYSES.items() if given & set(each.asked_by)]
     if asked and isinstance(chosen := listed(values.get("analyses", USUAL)), list):
         values = values | {"analyses": [*chosen, *(name for name in asked if name not in chosen)]}
-    column = (
-        column_of(ComparisonSettings.parse({"split": values.get("split")}).split)
-        if values.get("split")
-        else None
-    )
+    column = column_of(values.get("split"))
     context = listed(values.get("context") or [])
     return values | ({"context": [*context, column]} if column and column not in context else {})
 

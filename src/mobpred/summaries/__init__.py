@@ -6,7 +6,7 @@ from mobpred.summaries.protocol import Summary
 ALL_SUMMARIES: dict[str, Summary] = {
     name: summary
     for module in modules(
-        __name__, "answer", "heatmaps", "selection", "models", "claims", "comparison"
+        __name__, "answer", "heatmaps", "selection", "models", "claims", "comparison", "timing"
     ).values()
     for name, summary in module.SUMMARIES.items()
 }

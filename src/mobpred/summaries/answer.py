@@ -5,11 +5,11 @@ import pandas as pd
 
 from mobpred.core.rows import LABEL
 from mobpred.core.tables import COUNT, columns, numbers
+from mobpred.predictors.baselines import TRIVIAL_GUESSES
 from mobpred.summaries.bootstrap import mean_intervals
 from mobpred.summaries.protocol import Summary
 from mobpred.summaries.tables import Tables
 
-TRIVIAL_GUESSES = {"next_place": "toploc", "next_cell": "stationary"}
 LEAST_SOLVED_SHARE = 0.05  # of the combinations of person, cell size and time step
 OWN_INTERVAL = {"low": "own_low", "high": "own_high"}
 CEILING = {"estimate": "ceiling", **OWN_INTERVAL}

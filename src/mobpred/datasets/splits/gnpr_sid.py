@@ -14,7 +14,7 @@ FILES = {
     "datasets/NYC/train_data.csv": "c882f8368ca02cecc6eea60bed648b12a7a233a05503afdf1d113cb6cf79ae87",
     "datasets/NYC/test_data.csv": "7119a7f747549cb67edaa49c0a3ab5f27824bd8ae3516baebb871ecc55a49cfe",
 }
-NOTE = "second-hand: not checked against the paper"
+NOTE = "This figure is second-hand, and has not been checked against the paper."
 
 
 def read(paths: list[Path]) -> pd.DataFrame:
@@ -37,7 +37,7 @@ def read(paths: list[Path]) -> pd.DataFrame:
 
 
 PUBLISHED = (
-    Published("GNPR-SID", "arrival", 0.292, note=f"with no times at all; {NOTE}"),
+    Published("GNPR-SID", "arrival", 0.292, note=f"It was given no times at all. {NOTE}"),
     Published("GNPR-SID", "next_arrival", 0.362, note=NOTE),
 )
 SPLITS = {

@@ -15,7 +15,7 @@ A_MONDAY = pd.Timestamp("2024-01-01")  # the files count days from each person's
 WINDOW_DAYS, MIN_ROWS_IN_WINDOW = 7, 3
 # The coordinates were rescaled to run from -1 to 1. This gives them roughly the city's size again.
 HALF_SIDE_DEGREES = 0.22
-NOTE = "the best run for each column, recomputed from its authors' predictions"
+NOTE = "This is its best run for each column, recomputed from its authors' predictions."
 
 
 def read(paths: list[Path]) -> pd.DataFrame:
@@ -55,7 +55,9 @@ def _split(title: str, stem: str, checksums: list[str], *scores: float) -> Publi
         f"data/{stem}_{part}.csv": sha256 for part, sha256 in zip(PARTS, checksums, strict=True)
     }
     published = Published("LLM-Mob", "next_arrival", scores[0], scores[1], scores[2], NOTE)
-    return PublicSplit(title, "llm-mob", ADDRESS, files, read, (published,), catch_all="1")
+    return PublicSplit(
+        title, "llm-mob", ADDRESS, files, read, (published,), "geolife" in stem, catch_all="1"
+    )
 
 
 SPLITS = {

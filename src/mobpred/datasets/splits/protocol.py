@@ -15,7 +15,7 @@ TERMS = "These files derive from Geolife and from Foursquare (Yang et al. 2015).
 
 
 class Published(NamedTuple):
-    method: str
+    model: str
     known: str
     acc_1: float
     acc_5: float | None = None
@@ -30,7 +30,12 @@ class PublicSplit(NamedTuple):
     files: Mapping[str, str]  # each path, and its SHA-256
     read: Callable[[list[Path]], pd.DataFrame]
     published: tuple[Published, ...]
+    has_ends: bool = False
     catch_all: str | None = None  # an id that stands for every place not seen in training
+
+    @property
+    def knowns(self) -> list[str]:
+        return ["arrival", *["departure"] * self.has_ends, "next_arrival"]
 
     @property
     def paths(self) -> list[Path]:

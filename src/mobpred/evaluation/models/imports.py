@@ -17,12 +17,16 @@ from mobpred.evaluation.models.protocol import blamed
 IMPORT_PATH = re.compile(r"(?P<module>\w[\w.]*?)(?:\.py)?[:.](?P<name>\w+)")
 
 
-def imported(path: str, folder: Path) -> Any:
-    """`folder` is searched first, as it is for a script that runs there."""
-    module, name = _parts(path)
+def search_first(folder: Path) -> None:
+    """As Python does for a script that runs there."""
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     invalidate_caches()
+
+
+def imported(path: str, folder: Path) -> Any:
+    module, name = _parts(path)
+    search_first(folder)
     # Python would take an edit of the same length, within the same second, for no edit.
     was_off, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:

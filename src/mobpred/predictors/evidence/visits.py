@@ -66,10 +66,12 @@ class _Evidence:
         if self.others:
             proposed = np.hstack([proposed, self.others.proposals(steps)])
         places, evidence = _visits.gather(
-            self.places, self.arrival, self.stay, self.left, self.knows_leaving, self.told, self.log_wait, self.log_trip,
-            steps.astype(np.intc), proposed, OWN_OPTIONS, OTHER_OPTIONS if self.others else HABIT_OPTIONS,
-            self.details.may_repeat,
-        )  # fmt: skip
+            *(self.places, self.arrival, self.stay, self.left, self.knows_leaving, self.told),
+            *(self.log_wait, self.log_trip, steps.astype(np.intc), proposed),
+            own_options=OWN_OPTIONS,
+            other_options=OTHER_OPTIONS if self.others else HABIT_OPTIONS,
+            may_repeat=self.details.may_repeat,
+        )
         counts, totals = np.split(evidence, [len(_visits.COUNT_NAMES)], axis=2)
         codes = self.code_of[places]
         columns = self._habits(steps, codes) | self._places(

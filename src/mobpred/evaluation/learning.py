@@ -1,0 +1,68 @@
+"""How much of a change in accuracy over time is only the model's learning.
+
+An online model does better later on, even if the person never changes. To compare two parts of a
+trace, each step's hit is therefore set against what is expected that far into a trace.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mobpred.core.clock import wall_minutes
+from mobpred.evaluation.task import Task
+from mobpred.predictors.protocol import History
+from mobpred.symbols.codes import encode
+
+ROTATIONS = 6
+WEEK_MINUTES = 7 * 1440
+
+
+def expected_by_trend(hits: np.ndarray, is_in: np.ndarray | None = None) -> np.ndarray:
+    """A smooth learning curve, for parts that recur. A step up or down where `is_in` is left out of it."""
+    steps = np.arange(1, len(hits) + 1)
+    terms = [np.ones(len(hits)), np.log(steps), 1 / np.sqrt(steps)]
+    curve = np.column_stack(terms if is_in is None else [*terms, is_in - is_in.mean()])
+    weights = np.linalg.lstsq(curve, hits.astype(float))[0]
+    return curve[:, : len(terms)] @ weights[: len(terms)]
+
+
+def expected_by_rotation(task: Task, model: str) -> np.ndarray:
+    """For before and after a date, where a curve would take a real change for learning.
+
+    The trace is scored again from evenly spaced starts, with its beginning moved to its end. At
+    each depth the runs then cover the whole trace alike, so their mean shows the learning alone.
+    These runs are a control, and are never reported as predictions.
+    """
+    count = len(task.codes)
+    is_scored = np.zeros(count, bool)  # by the item that is predicted
+    is_scored[1:][task.scored] = True
+    hits, runs = np.zeros(count - 1), np.zeros(count - 1)
+    for start in np.unique(count * np.arange(ROTATIONS) // ROTATIONS):
+        own = np.roll(is_scored, -start)[1:]
+        hits[own] += (Task(_rotated(task.history, start), own) if start else task).hits(model)
+        runs += own
+    return (hits / np.maximum(runs, 1))[task.scored]
+
+
+def _rotated(history: History, start: int) -> History:
+    """The beginning comes whole weeks later, so that it keeps its hours and weekdays."""
+    items, arrivals = np.roll(np.arange(len(history.codes)), -start), wall_minutes(history.arrivals)
+    later = (items < start) * WEEK_MINUTES * (np.ptp(arrivals) // WEEK_MINUTES + 1)
+
+    def moved(times: Any) -> Any:
+        if times is None:
+            return None
+        minutes = np.maximum.accumulate(
+            wall_minutes(times)[items] + later
+        )  # clocks go back in autumn
+        return pd.DatetimeIndex(minutes.astype("M8[m]").astype("M8[s]"))
+
+    times, details = moved(history.arrivals), history.details
+    if details:
+        lat, lon = (None if each is None else each[items] for each in (details.lat, details.lon))
+        details = replace(details, departures=moved(details.departures), lat=lat, lon=lon)
+    return replace(
+        history, codes=encode(history.codes[items]), local_times=lambda: times, details=details
+    )

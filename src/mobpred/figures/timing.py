@@ -1,0 +1,187 @@
+"""When people are predictable: in the week, and in periods."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from mobpred.analyses.timing import MIN_PREDICTIONS, SLOT_HOURS
+from mobpred.figures import style
+from mobpred.figures.answer import MEASURES, QUESTIONS
+from mobpred.figures.protocol import Listing, Topic
+from mobpred.figures.words import EFFECT_SIZE, over_people, percent, points, verdict
+from mobpred.summaries.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+FULL_COLOUR_POINTS = 25
+
+
+def week(results: Tables) -> Figure:
+    tasks = _common_slots(results)
+    figure, axes = style.panels(1, len(tasks), width=5.6, height=2.6)
+    hours = range(0, 24, SLOT_HOURS)
+    for panel, (task, rows) in zip(axes, tasks.items(), strict=True):
+        gaps = 100 * rows.pivot(index="weekday", columns="hour", values="difference").reindex(
+            range(7), columns=hours
+        )
+        mesh = panel.pcolormesh(
+            gaps, cmap="RdBu", vmin=-FULL_COLOUR_POINTS, vmax=FULL_COLOUR_POINTS
+        )
+        for row in rows.itertuples():
+            look: dict[str, Any] = {
+                "color": "white"
+                if abs(100 * row.difference) > 0.65 * FULL_COLOUR_POINTS
+                else "black",
+                "weight": "bold" if row.low > 0 or row.high < 0 else "normal",
+            }
+            at = row.hour / SLOT_HOURS + 0.5, row.weekday + 0.5
+            panel.text(
+                *at,
+                f"{row.accuracy:.0%}",
+                ha="center",
+                va="center",
+                size=style.SMALL,
+                in_layout=False,
+                **look,
+            )
+        panel.set_xticks(range(len(hours) + 1), map(str, [*hours, 24]))
+        panel.set_yticks(np.arange(7) + 0.5, [day[:3] for day in DAYS])
+        panel.set(title=QUESTIONS[task], xlabel="Local hour", ylim=(7, 0))
+        panel.tick_params(axis="y", length=0)
+        figure.colorbar(mesh, label="Points above the usual", extend="both")
+    return figure
+
+
+def periods(results: Tables) -> Figure:
+    rows = _named_periods(results)
+    figure, (axes,) = style.panels(1, width=6.2, height=0.9 + 0.42 * len(rows))
+    rows.index = rows["task"] + ", " + rows["model"].str.lower() + ": " + rows["compared"]
+    style.dots(axes, *(100 * rows[name] for name in ("difference", "low", "high")))
+    axes.axvline(0, color=style.GREY, lw=0.8)
+    axes.set_xlabel("Difference in accuracy (points)")
+    return figure
+
+
+def _common_slots(results: Tables) -> dict[str, pd.DataFrame]:
+    """By task, the slots that at least half of the people have steps in."""
+    people = results["person_week"].groupby("task")["user"].nunique()
+    rows = results["week"].astype({"task": "str"})
+    rows = rows[rows["users"] >= rows["task"].map(people) / 2]
+    return {task: own for task in QUESTIONS if len(own := rows[rows["task"] == task])}
+
+
+def _named_periods(results: Tables) -> pd.DataFrame:
+    rows = results["periods"].astype(dict.fromkeys(["task", "periods", "model"], "str"))
+    rows = rows.sort_values(["periods", "task", "model"], ascending=[False, False, True])
+    compared = ("from " + rows["periods"] + " against before").mask(
+        rows["periods"] == "weekend", "weekends against weekdays"
+    )
+    models = rows["model"].map(lambda name: MEASURES[name][0])
+    return rows.assign(
+        is_ours=rows["model"] == "best",
+        task=rows["task"].map(QUESTIONS),
+        model=models,
+        compared=compared,
+    )
+
+
+def _week_findings(results: Tables) -> Iterator[str]:
+    for task, rows in _common_slots(results).items():
+        low = rows.loc[rows["difference"].idxmin()]
+        yield (
+            f"Our model does worst on the {task.replace('_', ' ')} on {DAYS[low['weekday']]}s "
+            f"from {low['hour']}:00 to {low['hour'] + SLOT_HOURS}:00. It is then right "
+            f"{percent(low['accuracy'])} of the time {over_people(low['users'])}. Against their "
+            f"usual accuracy, that is {points(*low[['difference', 'low', 'high']])}."
+        )
+    yield (
+        "The worst of so many slots is partly worst by chance, so trust a stretch of low slots "
+        "more than a single one."
+    )
+
+
+def _period_findings(results: Tables) -> Iterator[str]:
+    for row in _named_periods(results).query("is_ours").itertuples():
+        first, second = (
+            ("at weekends", "on weekdays")
+            if row.periods == "weekend"
+            else (f"from {row.periods} on", "before")
+        )
+        yield (
+            f"On the {row.task.lower()}, our model is right {percent(row.accuracy)} of the time {first} and "
+            f"{percent(row.accuracy_against)} {second}, {over_people(row.users)}. With its "
+            "learning over time taken out, the difference is "
+            f"{points(row.difference, row.low, row.high)}. {verdict(row.low, row.high)}"
+        )
+    for lacking in (
+        each for each in results.settings.periods if each not in set(results["periods"]["periods"])
+    ):
+        yield f"For `{lacking}`, nobody has {MIN_PREDICTIONS} predictions in each of the two periods."
+
+
+def _period_listings(results: Tables) -> Iterator[Listing]:
+    rows = _named_periods(results)
+    table = {
+        "Question": rows["task"],
+        "Predictor": rows["model"],
+        "Periods": rows["compared"],
+        "People": rows["users"],
+        "Difference": list(map(points, rows["difference"], rows["low"], rows["high"])),
+        "Effect size": rows["effect_size"].round(2),
+    }
+    yield Listing("Differences between periods, within each person", pd.DataFrame(table))
+
+
+def _period_methods(results: Tables) -> Iterator[str]:
+    kinds = set(results["periods"]["periods"])
+    controls = [
+        " For weekends, a smooth learning curve was fitted to each person's hits and subtracted."
+        * ("weekend" in kinds),
+        " For a date, we subtracted the mean difference between the same positions in six "
+        "rotations of the person's sequence." * bool(kinds - {"weekend"}),
+    ]
+    yield (
+        "To compare periods, every step was predicted from the person's whole earlier history and assigned "
+        "to the local time of the predicted item. Differences were taken within each person, with 95% t "
+        f"intervals over people, and corrected for the model's learning.{''.join(controls)}"
+    )
+
+
+TOPICS = {
+    "week": Topic(
+        "When in the week",
+        ("week", "accuracy"),
+        {
+            week: "Our model's accuracy by weekday and hour. Red is below people's own usual accuracy, and "
+            "bold marks a difference whose 95% interval excludes zero. A slot is blank if under "
+            "half of the people have steps in it."
+        },
+        ruled_out=lambda results: (
+            None
+            if _common_slots(results) or not results.has("week")
+            else "no time of the week has steps from half of the people"
+        ),
+        findings=_week_findings,
+    ),
+    "periods": Topic(
+        "Whether periods differ",
+        ("periods", "difference"),
+        {
+            periods: (
+                "Differences within each person, with 95% intervals. Left of the line, the first "
+                "period is harder to predict."
+            )
+        },
+        why_empty=lambda _: f"nobody has {MIN_PREDICTIONS} predictions in each of two periods",
+        findings=_period_findings,
+        listings=_period_listings,
+        terms={"effect size": EFFECT_SIZE},
+        methods=_period_methods,
+    ),
+}
