@@ -23,18 +23,22 @@ SPREADS = (0.003, 0.2)
 # The log odds with which the two learners and the sequence model start, and the most that one lags.
 HEDGE_START, HEDGE_LIMIT = (0, -1.5, -1), 4
 MAX_FITTED_STEPS = 60_000  # their features take 0.8 GB
+MAX_NETWORKS = 4  # a small cohort has time for several, whose mean is steadier
 SEED = 0
 
 
 class Cohort(NamedTuple):
     crowd: Crowd
-    network: Network
+    networks: list[Network]
+
+    def chances(self, choices: Choices) -> np.ndarray:
+        return np.mean([network.chances(choices) for network in self.networks], axis=0)
 
 
 def rank(history: History, top: int) -> Ranking:
     habits, cohort = sequence.rank(history, sequence.OPTIONS), history.fitted
     first = history.first_asked if cohort else 0  # a learner needs every step
-    models = [cohort.network] if cohort else [Learner(visit_weights_for(history), each) for each in SPREADS]
+    models = [cohort] if cohort else [Learner(visit_weights_for(history), each) for each in SPREADS]
     pieces = visit_questions(history, habits, np.arange(first, len(history.codes) - 1), cohort and cohort.crowd)
     found = [(places, *(model.chances(choices) for model in models)) for choices, places in pieces]
     places, chances, *others = map(np.concatenate, zip(*found, strict=True))
@@ -81,4 +85,5 @@ def fit(histories: Sequence[History]) -> Cohort | None:
     with threadpool_limits(
         1
     ):  # on a busy machine, threads make its small products many times slower
-        return Cohort(crowd, Network(Choices(piece.names, *arrays), start, rng))
+        members = range(np.clip(MAX_FITTED_STEPS // (2 * count), 1, MAX_NETWORKS))
+        return Cohort(crowd, [Network(Choices(piece.names, *arrays), start, rng) for _ in members])

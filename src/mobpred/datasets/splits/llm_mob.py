@@ -27,7 +27,7 @@ def read(paths: list[Path]) -> pd.DataFrame:
     visits = {
         "user": rows["user_id"],
         "time": times,
-        "location": rows["location_id"],
+        "location_id": rows["location_id"],
         PART: rows["part"],
     }
     if "duration" in rows:

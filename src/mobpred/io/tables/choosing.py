@@ -83,10 +83,10 @@ def _place_column(table: Tabular, roles: dict[str, int]) -> dict[str, int]:
     is_from_read = name == "location" and pa.types.is_dictionary(ids.type)
     if "end" in roles or is_from_read:
         is_places = True
-    elif name in ("location", "place"):  # then each must have one position, as a venue has
+    elif name in ("location", "place"):  # then most must have one position, as a venue has
         lat = parse_degrees(where) if "lat" in roles else parse_points(where)[0]
         spots = set(zip(codes, np.nan_to_num(lat), strict=True))
-        is_places = 1 < places < len(codes) and len(spots) <= 1.1 * places
+        is_places = 1 < places < len(codes) and len(spots) < 1.5 * places
     else:
         is_places = places < len(codes) or len(codes) < MIN_ROWS_FOR_REPEATS
     return {"location": free[name]} if is_places else {}
