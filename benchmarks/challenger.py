@@ -1,8 +1,9 @@
 """Does a strong challenger beat the top of the ceiling's interval on real data?
 
 The challenger is boosted trees, fitted on the other half of the people. For each place on offer it
-gets all the evidence that `best` has, the chance that `best` gives it, and the time. By chance alone,
-a challenger as good as the ceiling would beat the top of a 90% interval for 5% of people.
+gets the evidence of the first stage of `best`, the chance that `best` gives it, and the time. By
+chance alone, a challenger as good as the ceiling would beat the top of a 90% interval for 5% of
+people.
 """
 
 import numpy as np
@@ -14,21 +15,20 @@ from mobpred.analyses.prepared import Prepared
 from mobpred.api.reading import read_people
 from mobpred.core.notes import Notes
 from mobpred.datasets.download import kept_at
+from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.evaluation.ceiling import MIN_SYMBOLS, ceiling
 from mobpred.evaluation.task import Task
-from mobpred.predictors import best
+from mobpred.predictors import best, sequence
 from mobpred.predictors.evidence.moves import destination_choices
 from mobpred.predictors.protocol import History
 from mobpred.results.settings import Settings
-from mobpred.symbols.codes import encode
 
-DATA = kept_at("geolife").parent
 MAX_FITTED_ROWS = 400_000
 
 
 def options(history: History) -> tuple[np.ndarray, np.ndarray]:
     """Steps × options × features, and the places on offer."""
-    choices, places = zip(*best.questions(history), strict=True)
+    choices, places = zip(*sequence.questions(history), strict=True)
     evidence, places = np.concatenate([each.features for each in choices]), np.concatenate(places)
     steps, clock, ranking = (
         np.arange(len(places)),
@@ -82,20 +82,6 @@ def challenge(name: str, tasks: list[Task]) -> None:
     )
 
 
-def of_visits(name: str, users: pd.Series, places: pd.Series, times: pd.Series) -> None:
-    rows = pd.DataFrame({"user": users, "place": places, "time": times}).sort_values(
-        "time", kind="stable"
-    )
-    people = (own for _, own in rows.groupby("user"))
-    challenge(
-        name,
-        [
-            Task(History(encode(own["place"]), lambda own=own: pd.DatetimeIndex(own["time"])))
-            for own in people
-        ],
-    )
-
-
 settings = Settings.parse({"study": "studentlife"})
 people = [
     Prepared(p, settings.timezone)
@@ -109,12 +95,7 @@ settings = Settings.parse({"users": SMITH_PEOPLE, "minutes": 5, "focus_minutes":
 people = [Prepared(p, None) for p in read_people(geolife(), None, settings, Notes())]
 challenge("Geolife, cells", [person.on_grid(person.grid(settings).focus) for person in people])
 
-for name, folder in [("LLM-Mob Geolife", "geolife"), ("LLM-Mob New York", "fsq")]:
-    rows = pd.concat(
-        map(pd.read_csv, (DATA / "llm-mob" / "data" / folder).glob("*.csv")), ignore_index=True
-    )
-    day = rows["start_day"] + (rows["weekday"] - rows["start_day"]) % 7  # counted from a Monday
-    times = pd.Timestamp("2024-01-01") + pd.to_timedelta(1440 * day + rows["start_min"], "m")
-    of_visits(name, rows["user_id"], rows["location_id"], times)
-rows = pd.read_csv(DATA / "gnpr-sid" / "datasets" / "NYC" / "test_data.csv", parse_dates=["Time"])
-of_visits("GNPR-SID New York", rows["Uid"], rows["Pid"], rows["Time"])
+settings = Settings.parse({"repeats": "keep", "timezone": "UTC"})
+for split in PUBLIC_SPLITS.values():
+    people = [Prepared(p, "UTC") for p in read_people(split.rows(), None, settings, Notes())]
+    challenge(split.title, [person.next_place(settings) for person in people])

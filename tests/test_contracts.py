@@ -126,7 +126,9 @@ def test_a_predictor_ranks_known_places_from_the_past_alone(name):
 @pytest.fixture(scope="module")
 def everything():
     """Two people, and what all the analyses together give them."""
-    settings = Settings.parse({"min_days": 7, "orders": 14, "minutes": 60})
+    settings = Settings.parse(
+        {"min_days": 7, "orders": 14, "minutes": 60, "models": "sklearn.dummy:DummyClassifier"}
+    )
     people = read_people(*mobpred.demo_cohort(people=2, days=15), settings, Notes())
     return people, settings, next(analyse_people(list(ANALYSES), people, settings))
 

@@ -1,4 +1,4 @@
-"""The examples in docs/examples.md run, and what the page says of their results is true."""
+"""The examples in the manual run, and what it says of their results is true."""
 
 import re
 import shlex
@@ -15,8 +15,9 @@ PAGE = (ROOT / "docs" / "examples.md").read_text()
 STUDIES = {"fixes.csv": "gps", "checkins.csv": "checkins", "stays.csv": "stays"}
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+def blocks(language, page="examples"):
+    text = (ROOT / "docs" / f"{page}.md").read_text()
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 @pytest.fixture(scope="module")
@@ -82,3 +83,19 @@ def test_stays(made):
     assert scores["markov"] == pytest.approx(12 / 14, abs=0.02)
     assert 0.9 < scores["best"] < eve["estimate"]
     assert eve["estimate"] == pytest.approx(1, abs=0.02)
+
+
+def test_the_page_on_models_leads_to_a_comparison_in_under_20_lines(made):
+    first, forecast = blocks("python", "models")
+    with chdir(made["folder"]):
+        exec(first + forecast, names := {})
+    scores = names["result"].scores
+    assert len(first.splitlines()) < 20
+    assert scores.index.tolist() == ["SameHour", "LogisticRegression", "markov", "best"]
+    assert scores["acc_1"].tolist() == pytest.approx([0.6] * 4, abs=0.08)  # the true ceiling
+
+
+def test_the_page_on_groups_finds_its_planted_difference():
+    exec(*blocks("python", "questions"), names := {})
+    row = names["study"]["groups"].query("measure == 'ceiling'").iloc[0]
+    assert row["group"] == "restless" and row["low"] < -0.1 < row["high"] < 0

@@ -6,6 +6,8 @@ import mobpred
 from mobpred.api.reading import read_people
 from mobpred.core.notes import Notes
 from mobpred.core.settings import ReadSettings
+from mobpred.datasets.splits import PUBLIC_SPLITS
+from mobpred.datasets.splits.protocol import SETTINGS
 from mobpred.predictors.weights import fitted_as
 
 pytestmark = pytest.mark.real_data
@@ -71,7 +73,8 @@ def test_studentlife_equals_the_reference():
     assert people[list(expected)].mean().round(3).to_dict() == expected
     assert round(cell["markov"].corr(cell["stationary"]), 3) == 0.992
     assert cell["best"].mean() > cell["markov"].mean()
-    assert place["best"].mean() >= 0.55
+    assert place["best"].mean() >= 0.56
+    assert study.scores("exploration")["best"].mean() >= 0.34
 
 
 def test_the_people_that_best_was_fitted_on_are_known_by_their_data():
@@ -93,3 +96,33 @@ def test_three_weeks_of_studentlife_get_both_tasks_by_default():
     study = mobpred.analyse(fixes, analyses="baselines")
     both = study.scores("next_cell").index.intersection(study.scores("next_place").index)
     assert len(both) >= 0.9 * 49
+
+
+def public_split(name):
+    if not all(path.exists() for path in PUBLIC_SPLITS[name].paths):
+        pytest.skip(f"{name} is not under $MOBPRED_DATA")
+    return PUBLIC_SPLITS[name].rows()
+
+
+@pytest.mark.parametrize(
+    ("name", "cases"),
+    [("llm-mob-geolife", 3459), ("llm-mob-new-york", 12_141), ("gnpr-sid-new-york", 876)],
+)
+def test_the_public_splits_have_their_authors_cases(name, cases):
+    assert (
+        mobpred.evaluate(public_split(name), "markov", **SETTINGS).scores["predictions"].item()
+        == cases
+    )
+
+
+def test_best_is_far_above_the_published_result_on_llm_mob_geolife():
+    scores = mobpred.evaluate(
+        public_split("llm-mob-geolife"), "best", known="next_arrival", **SETTINGS
+    ).scores
+    assert scores["acc_1"].item() > 0.652 and scores["acc_5"].item() > 0.875
+
+
+def test_on_studentlife_70_percent_means_70_percent():
+    with pytest.warns(UserWarning, match="16 of 49"):
+        bands = mobpred.evaluate(real("studentlife"), "best", study="studentlife").reliability
+    assert 0.65 <= bands.query("band == 0.7")["acc_1"].item() <= 0.75

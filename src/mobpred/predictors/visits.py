@@ -39,7 +39,9 @@ def rank(history: History, top: int) -> Ranking:
     habits, cohort = sequence.rank(history, sequence.OPTIONS), history.fitted
     first = history.first_asked if cohort else 0  # a learner needs every step
     models = [cohort] if cohort else [Learner(visit_weights_for(history), each) for each in SPREADS]
-    pieces = visit_questions(history, habits, np.arange(first, len(history.codes) - 1), cohort and cohort.crowd)
+    pieces = visit_questions(
+        history, habits, np.arange(first, len(history.codes) - 1), cohort and cohort.crowd
+    )
     found = [(places, *(model.chances(choices) for model in models)) for choices, places in pieces]
     places, chances, *others = map(np.concatenate, zip(*found, strict=True))
     if not cohort:
@@ -56,7 +58,9 @@ def _hedged(opinions: np.ndarray, is_taken: np.ndarray) -> np.ndarray:
     The shared weights suit most people, and would mislead on a bus or a courier.
     """
     errors = np.square(opinions - is_taken).sum(axis=2)
-    scores = np.array(HEDGE_START)[:, None] - np.pad(errors[:, :-1], [(0, 0), (1, 0)]).cumsum(axis=1)
+    scores = np.array(HEDGE_START)[:, None] - np.pad(errors[:, :-1], [(0, 0), (1, 0)]).cumsum(
+        axis=1
+    )
     odds = np.exp(np.maximum(scores - scores.max(axis=0), -HEDGE_LIMIT))
     return (opinions * (odds / odds.sum(axis=0))[:, :, None]).sum(axis=0)
 
