@@ -56,7 +56,8 @@ slurm-no-account: true
 slurm-init-seconds-before-status-checks: 2
 seconds-between-status-checks: 2
 EOF
-study=(mobpred run --study demo --set demo_people=4 demo_days=21 min_days=14)
+study=(mobpred run --study demo --set demo_people=4 demo_days=21 min_days=14 split=0.7
+  models=sklearn.naive_bayes:BernoulliNB)
 "${study[@]}" shards=2 --out "$scratch/on slurm" --profile "$scratch/profile" ||
   { tail -n 60 "$scratch/on slurm.work/logs/snakemake.log"; exit 1; }
 "${study[@]}" --out "$scratch/local" >/dev/null

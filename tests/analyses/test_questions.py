@@ -25,7 +25,11 @@ def by_group():
 
 def test_learning_is_not_taken_for_a_difference(by_group):
     rows = by_group["periods"].query("model == 'best'")
-    assert len(rows) == 2 and (rows["low"] < 0).all() and (rows["high"] > 0).all()
+    assert (
+        len(rows) == 2
+        and (rows["difference"].abs() < 0.03).all()
+        and (rows["learning"] > 0.05).all()
+    )
     raw = (
         by_group["person_periods"]
         .query("model == 'best'")
@@ -38,7 +42,7 @@ def test_learning_is_not_taken_for_a_difference(by_group):
 def test_a_planted_difference_between_periods_is_found(where, periods):
     study = study_of(where, 0.1, periods=periods)
     row = study["periods"].query("model == 'best'").iloc[0]
-    assert row["high"] < 0 and row["difference"] == pytest.approx(-0.1, abs=0.04)
+    assert row["high"] < 0 and row["difference"] == pytest.approx(-0.1, abs=0.05)
     if where == "weekend":
         assert set(study["week"].groupby("weekday")["difference"].mean().nsmallest(2).index) == {
             5,

@@ -17,6 +17,7 @@ from mobpred.predictors.features import event_features
 from mobpred.results.settings import Settings
 from mobpred.summaries.claims import Claim
 from mobpred.symbols.period import PeriodSettings
+from mobpred.synthetic.contrasts import planted_cohort
 
 
 @pytest.fixture(scope="module")
@@ -60,10 +61,18 @@ def test_a_missing_stream_gives_no_model_and_cohorts_compare_like_with_like(stud
 
 
 def test_every_figure_is_drawn_and_labelled_synthetic(study):
-    assert study.figure_names == [
-        name for topic in ALL_TOPICS.values() if not topic.is_calibration for name in topic.figures
-    ]
-    assert {study.figure(name).get_suptitle() for name in study.figure_names} == {"SYNTHETIC DATA"}
+    arms = pd.DataFrame({"user": range(4), "arm": ["$a", "$a", "b_$^", "b_$^"]})
+    asked = {"groups": arms, "split": 0.5, "analyses": "best", "synthetic": True}
+    further = mobpred.analyse(planted_cohort(4, 14, 0), **asked)
+    studies = dict.fromkeys(further.figure_names, further) | dict.fromkeys(
+        study.figure_names, study
+    )
+    assert studies.keys() == {
+        name for topic in ALL_TOPICS.values() if topic.target == "study" for name in topic.figures
+    }
+    assert {each.figure(name).get_suptitle() for name, each in studies.items()} == {
+        "SYNTHETIC DATA"
+    }
 
 
 def test_features_worked_out_on_paper():
@@ -142,7 +151,13 @@ def test_location_ids_get_everything_but_the_spatial_steps():
     assert study["bounds"]["order"].isna().all()
     expected = mobpred.online_accuracy(towers["location"], "markov")
     assert study.scores("next_cell").loc["a", "markov"] == pytest.approx(expected)
-    assert study["skipped"]["figures"].tolist() == ["samplings", "radii"]
+    assert study["skipped"]["figures"].tolist() == [
+        "comparison",
+        "information",
+        "groups",
+        "samplings",
+        "radii",
+    ]
     assert "tower" not in re.sub(r'base64,.*?"', "", study.report())
 
 

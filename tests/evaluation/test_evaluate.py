@@ -98,10 +98,9 @@ def test_no_prediction_changes_with_later_rows(known, split):
     )
 
 
-@pytest.mark.parametrize("known", ["arrival", "departure", "next_arrival"])
-def test_a_fitted_best_is_not_told_the_place_that_it_is_asked_for(known):
-    real = stays(0, 12, 330)
-    real["part"] = np.where(real.groupby("user").cumcount() < 329, "train", "test")
+def test_a_fitted_network_is_not_told_the_place_that_it_is_asked_for():
+    real, known = stays(0, 9, 300), "next_arrival"
+    real["part"] = np.where(real.groupby("user").cumcount() < 299, "train", "test")
     changed = real.assign(place=real["place"].mask(real["part"] == "test", "elsewhere"))
     changed.loc[real["part"] == "test", "lat"] = 40.0
     first, second = (

@@ -12,7 +12,7 @@ import pytest
 from support import BIN, ROOT, SMALL, jobs, mobpred, table_bytes, write_people
 
 from mobpred import MobpredError, analyse, load
-from mobpred.analyses import ANALYSES
+from mobpred.analyses import ALWAYS, USUAL
 from mobpred.pipeline import fingerprints
 from mobpred.pipeline.plan import Plan
 from mobpred.results.folder import ResultsFolder
@@ -111,7 +111,7 @@ def parts(data, **settings):
         ({"window_minutes": 10}, {"regression"}),
         ({"seed": 1}, {"regression", "estimates"}),
         ({"scorecard": "smith"}, set()),
-        ({"timezone": "Asia/Tokyo"}, set(ANALYSES)),
+        ({"timezone": "Asia/Tokyo"}, {ALWAYS, *USUAL}),
     ],
 )
 def test_a_setting_reruns_the_analyses_that_use_it(data, change, redone):

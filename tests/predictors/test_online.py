@@ -14,6 +14,7 @@ from mobpred.predictors.evidence import contexts
 from mobpred.predictors.logistic import rank_classes
 from mobpred.predictors.protocol import History
 from mobpred.symbols.codes import encode
+from mobpred.synthetic.contrasts import planted_cohort
 
 
 def most_frequent(symbols):
@@ -96,7 +97,7 @@ def test_best_uses_the_clock():
 def test_best_is_the_same_in_pieces(monkeypatch):
     codes = np.random.default_rng(0).integers(5, size=400).astype(np.int32)
     whole = best.rank(History(encode(codes)), 3).places
-    monkeypatch.setattr(best, "MOVES_AT_ONCE", 37)
+    monkeypatch.setattr("mobpred.predictors.sequence.MOVES_AT_ONCE", 37)
     monkeypatch.setattr(contexts, "STEPS_AT_ONCE", 41)
     assert (best.rank(History(encode(codes)), 3).places == whole).all()
 
@@ -135,3 +136,10 @@ def test_the_shared_fit_is_scikit_learn_s_logistic_regression():
     assert list(fit_shared([choices], 2).values()) == pytest.approx(expected, abs=1e-3)
     with pytest.raises(RuntimeError, match="other features"):
         Learner({"a": 0, "c": 0, "b": 0}, 1).chances(choices)
+
+
+def test_best_on_visits_is_the_same_in_pieces(monkeypatch):
+    rows = planted_cohort(people=2, days=20, seed=0)
+    whole = mobpred.evaluate(rows, "best").predictions
+    monkeypatch.setattr("mobpred.predictors.evidence.visits.STEPS_AT_ONCE", 17)
+    pd.testing.assert_frame_equal(mobpred.evaluate(rows, "best").predictions, whole)

@@ -163,7 +163,7 @@ def evaluate(
     task: str = "next_place",
     split: Any = None,
     known: str = "arrival",
-    context: Sequence[str] | str = (),
+    context: Sequence[str] | str | None = (),
     events: Source | None = None,
     **settings: Any,
 ) -> Evaluation:
@@ -203,5 +203,10 @@ def evaluate(
     >>> evaluate(rows, ["toploc", "markov"], split=0.5).scores["acc_1"].to_dict()
     {'toploc': 0.0, 'markov': 1.0}
     """
-    asked = {"task": task, "split": split, "known": known, "context": context}
+    asked = {
+        "task": task,
+        "split": split,
+        "known": known,
+        "context": () if context is None else context,
+    }
     return Evaluation(Entry(data, events, models, settings | asked))

@@ -176,7 +176,7 @@ class Period:
         """The end of each visit. Check-ins have none. A stay that overlaps the next is cut short."""
         if self.stops.end_us is None:
             return None
-        last_stops = np.append(self.visits.stop[1:], len(self.stops.end_us)) - 1
+        last_stops = np.append(self.visits.stop, len(self.stops.end_us))[1:] - 1
         ends_us = self.stops.end_us[last_stops]
         return np.minimum(ends_us, np.append(self.visits.arrival_us[1:], ends_us[-1:]))
 

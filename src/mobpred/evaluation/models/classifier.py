@@ -98,12 +98,13 @@ def _columns(cases: Cases) -> pd.DataFrame:
 
 
 def _matrix(columns: pd.DataFrame, moves: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Rows for `moves` and then `steps`, one-hot or scaled by what the moves alone show."""
+    """Rows for `moves` and then `steps`, from 0 to 1 by what the moves alone show."""
     parts, rows = [], np.append(moves, steps)
     for _, values in columns.items():
         fitted = values.iloc[moves]
         if values.dtype.kind == "f":
-            parts.append(((values.iloc[rows] - fitted.mean()) / (fitted.std() or 1)).fillna(0))
+            scaled = (values.iloc[rows] - fitted.min()) / (fitted.max() - fitted.min() or 1)
+            parts.append(scaled.clip(0, 1).fillna(0.5))
         else:
             levels = fitted.value_counts().index[:MAX_LEVELS]
             parts.append(levels.get_indexer(values.iloc[rows])[:, None] == np.arange(len(levels)))
