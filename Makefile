@@ -1,7 +1,7 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
-PYX := $(shell find src -name '*.pyx')
+PYX := $(shell find src -name '*.pyx' -o -name '*.pxd')
 BENCHMARKS ?= entropy readers stops regression estimates challenger splits contrasts heatmaps per_person interfaces paper_size scale
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 

@@ -40,6 +40,7 @@ setup(
     options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(
         [Extension("*", ["src/mobpred/**/*.pyx"], extra_compile_args=FLAGS)],
+        include_path=["src"],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={
             "language_level": 3,

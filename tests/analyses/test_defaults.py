@@ -158,3 +158,10 @@ def test_fixes_and_visits_get_a_headline_each():
         text for text in mobpred.analyse(both, **QUICK).findings() if "Cells of" in text
     )
     assert "every 15 minutes" in first and "as recorded" in second
+
+
+def test_a_step_that_has_a_fix_is_not_counted_as_inferred():
+    fixes = trace(np.full(101, 50.0), start="2024-03-04 00:00:20").drop(range(5, 100, 10))
+    assert mobpred.analyse(fixes, analyses="baselines")["people"]["inferred"][0] == pytest.approx(
+        10 / 101
+    )

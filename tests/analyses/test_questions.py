@@ -41,7 +41,7 @@ def test_learning_is_not_taken_for_a_difference(by_group):
 @pytest.mark.parametrize(("where", "periods"), [("weekend", "weekend"), ("later", "2024-01-15")])
 def test_a_planted_difference_between_periods_is_found(where, periods):
     study = study_of(where, 0.1, periods=periods)
-    row = study["periods"].query("model == 'best'").iloc[0]
+    row = study["periods"].query("model == 'best'").iloc[-1]
     assert row["high"] < 0 and row["difference"] == pytest.approx(-0.1, abs=0.05)
     if where == "weekend":
         assert set(study["week"].groupby("weekday")["difference"].mean().nsmallest(2).index) == {
@@ -99,18 +99,24 @@ def test_a_table_of_groups_reads_as_people_save_it(by_group, tmp_path, encoding,
 
 def test_numbers_stay_private_and_what_is_not_compared_is_counted(by_group):
     table = ARMS[:30].assign(
-        home_lat=50.123 + np.arange(30) % 3, name=[f"n{n}" for n in range(30)], year=[1, 2, 3] * 10
+        home_lat=50.123 + np.arange(30) % 3,
+        name=[f"n{n}" for n in range(30)],
+        year=[1, 2, 3] * 10,
+        age=["unknown", *map(str, range(20, 49))],
+        sex=["F", "M"] * 14 + ["f", "M"],
     )
     rows = by_group.compare_groups(table)
     assert rows.groupby("attribute")["group"].agg(
         lambda names: sorted(set(names.dropna()))
     ).to_dict() == {
+        "age": ["over 34"],
+        "sex": ["F"],
         "arm": ["a"],
         "home_lat": ["higher values"],
         "name": [],
         "year": ["1", "2", "3"],
     }
-    assert set(rows["users_unknown"]) == {10}
+    assert set(rows["users_unknown"]) == {10, 11}
     for wrong, message in [
         (ARMS.assign(user=ARMS["user"] + 100), "nobody in the study"),
         (ARMS.assign(user=1), "`1` has two rows"),

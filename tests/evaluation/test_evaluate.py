@@ -121,7 +121,8 @@ def test_fit_is_given_the_training_rows_alone():
         def fit(self, people):
             given.update(people)
 
-    result = evaluate(rows, Spy(), split="part", repeats="keep")
+    with pytest.warns(UserWarning, match="20 visits are marked `train` but follow"):
+        result = evaluate(rows, Spy(), split="part", repeats="keep")
     assert given["u2"]["time"].tolist() == rows["time"][125:150].tolist()
     assert "part" not in given["u2"] and given["u2"][["end", "next_time"]].iloc[-1].isna().all()
     assert result.predictions["time"].tolist() == rows.loc[rows["part"] == " Test", "time"].tolist()
@@ -178,7 +179,7 @@ def test_the_new_baselines_equal_brute_force(repeats):
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
-        (lambda: 1 / 0, "ZeroDivisionError"),
+        (lambda: 1 / 0, r"ZeroDivisionError.*test_evaluate.py, line"),
         (lambda: None, "returned NoneType"),
         (lambda: "p1", "returned str"),
         (lambda: ["p1", "p2"], "no scores"),
@@ -214,7 +215,7 @@ def test_nonsense_names_the_model_the_person_and_the_step(answer, message):
         ({"split": "rain"}, "Mark rows `train`"),
         ({"split": "fold"}, "no column `fold`"),
         ({"known": "departure", "columns": {"end": "none"}}, "no end"),
-        ({"task": "next_cell"}, "too few regular fixes"),
+        ({"task": "next_cell", "split": 0.5}, "too few regular fixes"),
     ],
 )
 def test_a_wrong_argument_gets_its_cause(arguments, message):
@@ -231,6 +232,9 @@ def test_classifiers_learn_a_cycle_and_use_the_context():
         "LinearSVC": 1,
         "LinearSVC 2": 1,
     }
+    assert scores["log_loss"].isna().tolist() == [False, True, True]
+    with pytest.warns(UserWarning, match="Greedy never named the true place"):
+        evaluate(cycle, Greedy())
     rows["place"] = rows["rain"].shift(fill_value="no")
     told, untold = (
         evaluate(rows, LogisticRegression(), split=0.5, context=context, repeats="keep")

@@ -19,4 +19,4 @@ ANALYSES: dict[str, Analysis] = {
 }
 ALWAYS = "people"
 OPTIONAL = [name for name in ANALYSES if name != ALWAYS]
-USUAL = [name for name in OPTIONAL if not ANALYSES[name].asked_by]
+USUAL = [name for name in OPTIONAL if ANALYSES[name].is_usual]

@@ -84,3 +84,10 @@ def split_up(cases: Cases, split: splits.Split, cut_us: int | None) -> Cases:
         cases.history, is_training=is_training, details=replace(cases.details, context=context)
     )
     return Cases(cases.user, history, cases.steps[is_test[cases.steps + 1]])
+
+
+def late_training_rows(cases: Cases, split: splits.Split) -> int:
+    if not (column := splits.column_of(split)):
+        return 0
+    marks = cases.details.context[column]
+    return int(splits.is_marked(marks, "train").sum() - splits.by_marks(marks).is_training.sum())

@@ -96,6 +96,7 @@ ANALYSIS = Analysis(
     needs=("best",),
     uses_events=True,
     minutes_per_million_fixes=60,
+    is_usual=False,
     asked_by=("models", "split", "known", "task", "context"),
     fit=fit,
     needs_fit=lambda settings: settings.split is not None,

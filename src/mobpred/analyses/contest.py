@@ -1,5 +1,6 @@
 """Several models on the same cases, and `best` again with more or less to go on."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mobpred.analyses.asking import ComparisonSettings, cases_of, split_up
+from mobpred.analyses.asking import ComparisonSettings, cases_of, late_training_rows, split_up
 from mobpred.analyses.prepared import Prepared
 from mobpred.evaluation import splits
 from mobpred.evaluation.cases import Cases, outcomes
@@ -79,11 +80,18 @@ class Contest:
         for prepared in people:
             times_us.append(prepared.person.time_us.copy())
             found.append(self._before_split(prepared))
+        if late := sum(late_training_rows(cases, split) for cases in found if cases):
+            warnings.warn(
+                f"{late:,} visits are marked `train` but follow a `test` row of the same person. "
+                "They would tell a model the future, so nothing is fitted on them. Split each "
+                "person's rows by time.",
+                stacklevel=4,
+            )
         self.cut_us = splits.cut_us(split, self.settings.timezone, times_us)
         everyone = sorted(
             (split_up(c, split, self.cut_us) for c in found if c), key=lambda cases: cases.user
         )
-        if split is not None:
+        if split is not None and everyone:
             training = [own for cases in everyone if (own := cases.training())]
             splits.require_both(
                 split, *(sum(len(c.steps) for c in part) for part in (training, everyone))

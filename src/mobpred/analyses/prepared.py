@@ -59,7 +59,7 @@ class Prepared:
         period, grid = self.period(settings), self.grid(settings)
         if period.settings.silences == "ignore" and not period.settings.noise_m:
             return grid.focus, self.on_grid(grid.focus)
-        person = steadied(period.filled[0], period.settings.noise_m)
+        person = steadied(period.filled, period.settings.noise_m)
         if period.logging_minutes is None and person.location is not None:
             person = replace(person, lat=np.empty(0), lon=np.empty(0))  # the ids are the places
         cleaned = Grid(person, grid.settings)

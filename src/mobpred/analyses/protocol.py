@@ -26,7 +26,8 @@ class Analysis:
     minutes_per_million_fixes: float = 1  # for a cluster's scheduler: several times what it takes
     # Adds the columns that are quicker to work out for many rows at once.
     complete: Callable[[str, pd.DataFrame], pd.DataFrame] = lambda table, rows: rows
-    asked_by: tuple[str, ...] = ()  # if there are any, it runs by default only when one is given
+    is_usual: bool = True  # it runs by default
+    asked_by: tuple[str, ...] = ()  # settings that bring it in
     # Runs once on everyone, before any `rows`, which finds the result in `Prepared.fitted`.
     fit: Callable[[Iterable[Prepared], Any], Any] = lambda people, settings: None
     needs_fit: Callable[[Any], bool] = lambda settings: False

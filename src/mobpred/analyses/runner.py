@@ -65,7 +65,8 @@ def _analyse(
                 for table, row in ANALYSES[name].rows(prepared, sections[name]):
                     found[name, table].append({"user": person.user, **row})
         except MobpredError as error:
-            raise MobpredError(f"User {person.user}: {error}") from None
+            whose = "" if f"user {person.user} " in str(error) else f"User {person.user}: "
+            raise MobpredError(f"{whose}{error}") from None
         prepared.forget()
     batch = {}
     for (name, table), rows in found.items():

@@ -41,8 +41,8 @@ class TimingSettings(PeriodSettings):
     periods: Annotated[
         list[Annotated[str, BeforeValidator(_weekend_or_date)]],
         BeforeValidator(lambda value: [value] if isinstance(value, date) else listed(value)),
-        AfterValidator(lambda values: list(dict.fromkeys(values))),
-    ] = ["weekend"]
+        AfterValidator(lambda values: list(dict.fromkeys(["weekend", *values]))),
+    ] = ["weekend"]  # which is always first
 
 
 def rows(prepared: Prepared, settings: TimingSettings) -> Rows:
@@ -88,4 +88,11 @@ def _scores(
     }
 
 
-ANALYSIS = Analysis(rows, TimingSettings, TABLES, needs=("best",), minutes_per_million_fixes=10)
+ANALYSIS = Analysis(
+    rows,
+    TimingSettings,
+    TABLES,
+    needs=("best",),
+    minutes_per_million_fixes=10,
+    asked_by=("periods",),
+)

@@ -16,10 +16,12 @@ from mobpred.api.reading import Source, read_people
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
 from mobpred.evaluation.cases import Cases
+from mobpred.evaluation.ceiling import MIN_SYMBOLS
 from mobpred.evaluation.metrics import METRICS, by_case, person_scores
 from mobpred.evaluation.models import USUAL_MODELS, as_models
 from mobpred.figures import ALL_TOPICS
 from mobpred.figures.draw import draw
+from mobpred.predictors import ALL_PREDICTORS
 from mobpred.results.settings import Settings
 from mobpred.summaries import comparison
 from mobpred.summaries.tables import Tables
@@ -64,6 +66,13 @@ class Evaluation:
             ["predictions", *METRICS]
         ]
 
+        is_blind = (
+            found["rank"].isna().groupby(found["model"]).all() & (~found["first_visit"]).any()
+        )
+        for name in is_blind.index[is_blind].difference(list(ALL_PREDICTORS)):
+            advice = "Its answers must name places as the history's column `place` does."
+            warnings.warn(f"The model {name} never named the true place. {advice}", stacklevel=3)
+
     def __repr__(self) -> str:
         asked = self._contest.settings
         split = "online" if asked.split is None else f"split {asked.split!r}"
@@ -88,7 +97,11 @@ class Evaluation:
     @cached_property
     def ceiling(self) -> pd.DataFrame:
         """Each model's gap to the ceiling, over the people with about 20 cases or more."""
-        return comparison.headroom(self._tables)
+        if (found := comparison.headroom(self._tables)).empty:
+            warnings.warn(
+                f"Nobody has the {MIN_SYMBOLS - 1} cases that a ceiling needs.", stacklevel=3
+            )
+        return found
 
     @cached_property
     def information(self) -> pd.DataFrame:
@@ -106,7 +119,7 @@ class Evaluation:
 
     @cached_property
     def _tables(self) -> Tables:
-        return _Frames(
+        return Tables(
             self._settings,
             {
                 "predictions": lambda: self.predictions,
@@ -114,16 +127,9 @@ class Evaluation:
                 "person_gains": lambda: self._contest.gains(self._cases),
                 "person_ceilings": lambda: self._contest.ceilings(self._cases),
                 "comparison": lambda: self.intervals,
-                "headroom": lambda: self.ceiling,
+                "headroom": lambda: comparison.headroom(self._tables),
             },
         )
-
-
-class _Frames(Tables):
-    """Its sources give DataFrames."""
-
-    def __getitem__(self, name: str) -> pd.DataFrame:
-        return self._sources[name]()
 
 
 class Entry:

@@ -32,6 +32,12 @@ def inspect_data(settings: StudySettings, everyone: bool) -> None:
         amount = "" if unit != "row" and count == 1 else f" ({count:,} {unit}{'s' * (count != 1)})"
         console.print(f"{kind.capitalize()}: {note}{amount}", soft_wrap=True)
     console.print(_people_table(people[:most], PeopleSettings.of(settings)))
+    console.print(
+        "Each row of yours counts as a fix. A bin is one time step, and is filled if it has a "
+        "fix. The covered days are those that will be studied. The bounds are the entropy limits "
+        "of Smith et al.",
+        soft_wrap=True,
+    )
     if len(people[:most]) < len(people) or len(notes[:most]) < len(notes):
         console.print(f"Only the first {LISTED} are listed: --all lists the rest.")
     total = people_text(len(people))

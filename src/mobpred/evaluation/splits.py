@@ -63,10 +63,13 @@ def by_time(times: pd.DatetimeIndex, cut_us: int) -> Roles:
     return Roles(~is_test, is_test)
 
 
+def is_marked(marks: np.ndarray, role: str) -> np.ndarray:
+    return pd.Series(marks, dtype="str").str.lower().isin(MARKS[role]).to_numpy()
+
+
 def by_marks(marks: np.ndarray) -> Roles:
     """A training row after a person's first test row would tell its future, so it is history only."""
-    words = pd.Series(marks, dtype="str").str.lower()
-    is_training, is_test = (words.isin(MARKS[role]).to_numpy() for role in ("train", "test"))
+    is_training, is_test = is_marked(marks, "train"), is_marked(marks, "test")
     return Roles(is_training & ~np.logical_or.accumulate(is_test), is_test)
 
 

@@ -10,7 +10,16 @@ import pandas as pd
 from mobpred.evaluation.splits import column_of
 from mobpred.figures import style
 from mobpred.figures.protocol import Listing, Topic
-from mobpred.figures.words import counted, joined, people_text, percent, points, with_interval
+from mobpred.figures.words import (
+    counted,
+    interval_text,
+    joined,
+    over_people,
+    people_text,
+    percent,
+    points,
+    with_interval,
+)
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
@@ -53,9 +62,10 @@ def model_comparison(results: Tables) -> Figure:
             colours=colours,
         )
         axes[3].axvline(0, color=style.GREY, lw=0.8)
+        ceiling = headroom.iloc[0]
+        own = interval_text(ceiling["ceiling_low"], ceiling["ceiling_high"])
         axes[3].set_title(
-            f"Points below the ceiling of {percent(headroom['ceiling'].max())}\n(mean of "
-            f"{people_text(int(headroom['users'].max()))})"
+            f"Points below the ceiling of {percent(ceiling['ceiling'])}\n(itself uncertain: {own})"
         )
     else:
         style.say(axes[3], "Nobody has enough cases\nfor a ceiling.")
@@ -114,7 +124,10 @@ def _setting(results: Tables) -> str:
     if settings.split is None:
         how = "Every step was predicted online"
     elif column := column_of(settings.split):
-        how = f"The column “{column}” marked the training rows and the test rows"
+        how = (
+            f"The column “{column}” marked the test rows, and the training rows that came before "
+            "each person's first test row"
+        )
     elif isinstance(settings.split, float):
         how = (
             f"The earliest {100 * settings.split:g}% of the rows were for training, and the rest "
@@ -138,9 +151,25 @@ def _findings(results: Tables) -> Iterator[str]:
         f"{_setting(results)} Pooled over all cases, the highest accuracy is that of `{first}`, at "
         f"{with_interval(score['pooled'], score['low'], score['high'])}."
     )
+    for row in results["headroom"].head(1).itertuples():
+        yield (
+            f"On these cases, the ceiling is about {percent(row.ceiling)} "
+            f"{over_people(row.users)}. A person's own 90% interval for it averages "
+            f"{interval_text(row.ceiling_low, row.ceiling_high)}, so a model can lie above the "
+            "estimate."
+        )
+    if (results.settings.split, results.settings.known, results.settings.context) != (
+        None,
+        "arrival",
+        [],
+    ):
+        yield (
+            "These figures differ from the main answer, which scores every step online, from the "
+            "time of arrival and with no columns of yours."
+        )
     gaps = results["differences"].query("metric == 'acc_1' and against == 'best'")
     for row in gaps[gaps["model"].isin(results.settings.models)].itertuples():
-        yield f"Against our model, `{row.model}` differs by {points(row.pooled, row.low, row.high)}."
+        yield f"Against our model `best`, `{row.model}` differs by {points(row.pooled, row.low, row.high)}."
 
 
 def _listings(results: Tables) -> Iterator[Listing]:

@@ -102,7 +102,8 @@ def _week_findings(results: Tables) -> Iterator[str]:
         )
     yield (
         "The worst of so many slots is partly worst by chance, so trust a stretch of low slots "
-        "more than a single one."
+        "more than a single one. With only a few weeks of data, a low slot can also be a weekly "
+        "habit that the model has not yet learned."
     )
 
 
@@ -114,10 +115,11 @@ def _period_findings(results: Tables) -> Iterator[str]:
             else (f"from {row.periods} on", "before")
         )
         yield (
-            f"On the {row.task.lower()}, our model is right {percent(row.accuracy)} of the time {first} and "
-            f"{percent(row.accuracy_against)} {second}, {over_people(row.users)}. With its "
-            "learning over time taken out, the difference is "
-            f"{points(row.difference, row.low, row.high)}. {verdict(row.low, row.high)}"
+            f"On the {row.task.lower()}, our model is right {percent(row.accuracy)} of the time "
+            f"{first} and {percent(row.accuracy_against)} {second}, {over_people(row.users)}. Its "
+            f"learning over time would by itself give a difference of {points(row.learning)}. "
+            f"Beyond that, the difference is {points(row.difference, row.low, row.high)}. "
+            f"{verdict(row.low, row.high)}"
         )
     for lacking in (
         each for each in results.settings.periods if each not in set(results["periods"]["periods"])

@@ -42,7 +42,7 @@ def with_interval(share: float, low: float, high: float) -> str:
     return percent(share) + ("" if math.isnan(low) else f" ({interval_text(low, high)})")
 
 
-def points(difference: float, low: float, high: float) -> str:
+def points(difference: float, low: float = math.nan, high: float = math.nan) -> str:
     """A difference between two shares, in percentage points."""
     interval = "" if math.isnan(low) else f" (95% interval {interval_text(low, high, '')})"
     return f"{round(100 * difference, 1) + 0.0:+.1f} points{interval}"

@@ -45,6 +45,9 @@ from mobpred.synthetic.cohort import write_cohort
 
 DEMO_FILES = ("demo_events.parquet", "demo_fixes.parquet")
 PUBLISHED = Path("results", "published")
+PICKLING = (
+    "\nPython's `pickle` must be able to save it: use functions with names in place of lambdas."
+)
 BENCHMARKS = {"calibration": calibration, "leaderboard": with_published}
 Values = dict[str, Any]  # settings, as they are stored
 
@@ -142,7 +145,10 @@ class Fitting:
     def run(self, cores: int) -> None:
         people = (person for shard in self.shards for person in shard.read()[1])
         fitted = fit_on(self.analysis, people, Settings.parse(self.shards[0].settings))
-        with blamed("that was fitted", "to be saved for the shards"), whole(self.path) as partial:
+        with (
+            blamed("that you gave", "to be saved after `fit`", PICKLING),
+            whole(self.path) as partial,
+        ):
             partial.write_bytes(pickle.dumps(fitted))
 
 

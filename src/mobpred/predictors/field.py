@@ -43,7 +43,12 @@ def _backed_off(higher: Ranking, lower: Ranking) -> Ranking:
 
 
 PREDICTORS = [
-    Predictor("recent", "the place that was visited most recently", recent, tasks=("next_place",)),
+    Predictor(
+        "recent",
+        "the most recently visited place that can come next",
+        recent,
+        tasks=("next_place",),
+    ),
     Predictor(
         "markov2", "the place that most often followed the last two, or else the last one", markov2
     ),

@@ -9,10 +9,18 @@ from mobpred.summaries.tables import Tables
 
 
 def brief(results: Tables) -> list[str]:
-    """The answer, what one must know before quoting it, and how the user's own models did."""
-    is_asked = results.settings.models and results.has("comparison")
-    own = [" ".join(ALL_TOPICS["comparison"].findings(results))] if is_asked else []
-    return [*_answer(results), *own]
+    """The answer, what one must know before quoting it, and any comparison that the user asked for."""
+    settings, lines = results.settings, _answer(results)
+    is_asked = {
+        "comparison": "comparison" in results,
+        "periods": settings.periods[1:],
+        "groups": "groups" in results,
+    }
+    for topic in (ALL_TOPICS[name] for name, is_wanted in is_asked.items() if is_wanted):
+        why = topic.obstacle(results)
+        said = [f"There is no result, because {why}."] if why else topic.findings(results)
+        lines.append("\n- ".join([f"{topic.title}:", *said]))
+    return lines
 
 
 def _answer(results: Tables) -> list[str]:

@@ -1,4 +1,4 @@
-"""Whether groups of people differ. No person's attributes are stored, and no number from them."""
+"""Whether groups of people differ. No person's own attributes are stored."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -15,6 +15,7 @@ from mobpred.summaries.intervals import difference_interval
 from mobpred.summaries.tables import Tables
 
 MIN_PEOPLE, MAX_GROUPS, MAX_CODES = 2, 12, 6
+MOSTLY_NUMBERS = 0.8
 GROUPS = columns(
     question=LABEL,
     measure=LABEL,
@@ -64,13 +65,24 @@ def _of_people(attributes: pd.DataFrame, users: pd.Index) -> pd.DataFrame:
 
 def _labels(values: pd.Series) -> pd.Series:
     """Text and small whole codes are groups as they stand. Other numbers are cut at their median."""
-    known = values.dropna()
     if values.dtype.kind != "f":
-        return values.astype("str")
-    if known.nunique() <= MAX_CODES and not (known % 1).any() and (known.abs() < 10_000).all():
+        words, numbers = values.astype("str"), pd.to_numeric(values.astype("str"), errors="coerce")
+        if numbers.nunique() <= MAX_CODES or numbers.count() < MOSTLY_NUMBERS * words.count():
+            return words.groupby(words.str.casefold()).transform(lambda alike: alike.mode()[0])
+        values = numbers.astype(float)  # a few say something such as "unknown"
+    known = values.dropna()
+    is_plain = not (known % 1).any() and (known.abs() < 10_000).all()  # so no coordinate or cell id
+    if is_plain and known.nunique() <= MAX_CODES:
         return values.map("{:.0f}".format, na_action="ignore")
-    is_high = values > known.median() if known.max() > known.median() else values >= known.median()
-    return is_high.map({True: "higher values", False: "lower values"}).where(values.notna())
+    cut = (
+        known[known <= known.median()].max()
+        if known.max() > known.median()
+        else known[known < known.max()].max()
+    )
+    names = (
+        (f"over {cut:.0f}", f"up to {cut:.0f}") if is_plain else ("higher values", "lower values")
+    )
+    return (values > cut).map({True: names[0], False: names[1]}).where(values.notna())
 
 
 def _pairs(labels: pd.Series) -> Iterator[tuple[str, str]]:

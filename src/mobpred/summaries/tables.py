@@ -14,7 +14,9 @@ Made = TypeVar("Made")
 
 
 class Tables(Mapping[str, pd.DataFrame]):
-    def __init__(self, settings: Any, sources: Mapping[str, Callable[[], pa.Table]]) -> None:
+    def __init__(
+        self, settings: Any, sources: Mapping[str, Callable[[], pa.Table | pd.DataFrame]]
+    ) -> None:
         """Each table is fetched from its source when it is first used."""
         self.settings, self._sources = settings, dict(sources)
         self._frames: dict[str, pd.DataFrame] = {}
@@ -23,7 +25,8 @@ class Tables(Mapping[str, pd.DataFrame]):
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._frames:
-            self._frames[name] = as_frame(self._sources[name]())
+            rows = self._sources[name]()
+            self._frames[name] = rows if isinstance(rows, pd.DataFrame) else as_frame(rows)
         return self._frames[name]
 
     def __contains__(self, name: object) -> bool:

@@ -96,10 +96,10 @@ class Period:
         )
 
     @cached_property
-    def filled(self) -> tuple[Person, np.ndarray]:
-        """The whole trace with its silent stays, and which of its fixes are inferred."""
+    def filled(self) -> Person:
+        """The whole trace with its silent stays."""
         if not self._infers:
-            return self.person, np.zeros(len(self.person.time_us), bool)
+            return self.person
         return with_silent_stays(
             self.person, cast(int, self.logging_minutes), self.settings.stop_gap_hours
         )
@@ -108,12 +108,14 @@ class Period:
     def binned(self) -> Person:
         """The first fix of each time bin."""
         return steadied(
-            self.filled[0].take(self._first_rows(self.step_minutes)), self.settings.noise_m
+            self.filled.take(self._first_rows(self.step_minutes)), self.settings.noise_m
         )
 
     @property
     def inferred_share(self) -> float:
-        return float(self.filled[1][self._first_rows(self.step_minutes)].mean())
+        """Of the time steps that have a position, those that have no fix."""
+        with_fix = first_in_bins(self.person.time_us[self.rows], self.step_minutes)
+        return 1 - len(with_fix) / len(self.binned.time_us)
 
     def scored(self, time_us: np.ndarray, minutes: int) -> np.ndarray | None:
         """Which steps between those times count as predictions `minutes` ahead. None is all."""
@@ -139,7 +141,7 @@ class Period:
             or (self.logging_minutes if self._infers else None)
             or self.step_minutes
         )
-        fixes = self.filled[0].take(self._first_rows(minutes))
+        fixes = self.filled.take(self._first_rows(minutes))
         if fixes.location is not None:
             return fixes
         found = find_stops(fixes.time_us, fixes.lat, fixes.lon, self.settings)
@@ -195,7 +197,7 @@ class Period:
     def _first_rows(self, minutes: int) -> np.ndarray:
         """Of the filled trace: each time bin's first, within the period."""
         time_us, (start_us, end_us) = (
-            self.filled[0].time_us,
+            self.filled.time_us,
             self.person.time_us[self.rows][[0, -1]],
         )
         start, end = np.searchsorted(time_us, start_us), np.searchsorted(time_us, end_us, "right")

@@ -19,15 +19,15 @@ BLUR_MARGIN = 1.25  # for the noise of the fixes
 MAX_INFERRED_FIXES = 20_000_000  # 190 years of them
 
 
-def with_silent_stays(person: Person, minutes: int, max_hours: float) -> tuple[Person, np.ndarray]:
-    """The person with a fix every `minutes` in each silence that was a stay, and which are inferred."""
+def with_silent_stays(person: Person, minutes: int, max_hours: float) -> Person:
+    """The person with a fix every `minutes` in each silence that was a stay."""
     time_us, step_us = person.time_us, minutes * MINUTE_US
     waits_us = np.diff(time_us)
     is_silence = waits_us > SILENT_INTERVALS * step_us
     before = np.flatnonzero(is_silence & (waits_us <= max_hours * HOUR_US))
     before = before[_ends_nearby(person, before, np.flatnonzero(~is_silence))]
     if not len(before):
-        return person, np.zeros(len(time_us), bool)
+        return person
     counts = np.ones(len(time_us), int)
     counts[before] += (time_us[before + 1] - 1) // step_us - time_us[before] // step_us
     if counts.sum() - len(counts) > MAX_INFERRED_FIXES:
@@ -38,7 +38,7 @@ def with_silent_stays(person: Person, minutes: int, max_hours: float) -> tuple[P
     steps_in = run_ages(rows)
     times = np.where(steps_in > 0, (time_us[rows] // step_us + steps_in) * step_us, time_us[rows])
     trajectory = None if person.trajectory is None else person.trajectory[rows]
-    return replace(person.take(rows), time_us=times, trajectory=trajectory), steps_in > 0
+    return replace(person.take(rows), time_us=times, trajectory=trajectory)
 
 
 def _ends_nearby(person: Person, silences: np.ndarray, steps: np.ndarray) -> np.ndarray:

@@ -58,6 +58,12 @@ class Classifier:
             estimator.set_params(**dict.fromkeys(seeds, 0)).fit(X, classes)
         if hasattr(estimator, "predict_proba"):
             chances = estimator.predict_proba(asked)
+        elif hasattr(estimator, "decision_function"):  # it gives an order, but no probabilities
+            scores = estimator.decision_function(asked)
+            scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+            return Ranking(
+                places[np.argsort(-scores, kind="stable")], np.full(scores.shape, np.nan)
+            )
         else:
             chances = 1.0 * (estimator.predict(asked)[:, None] == np.arange(len(places)))
         if chances.shape != (len(steps), len(places)) or not np.isfinite(chances).all():

@@ -32,9 +32,10 @@ class Plugged:
 
     def answers(self, everyone: Sequence[Cases]) -> Iterator[Answers]:
         """The cases come in time order across people, so a model that remembers them sees no future."""
-        pasts, advice = [_Past(cases) for cases in everyone], ""
+        pasts = [_Past(cases) for cases in everyone]
+        advice = f"\nA history has the columns {', '.join(pasts[0].frame)}."
         if hasattr(self.model, "fit") and not self.is_fitted:
-            advice = "\nIts `fit` was not called, as there is no `split` to give training rows."
+            advice += "\nIts `fit` was not called, as there is no `split` to give training rows."
         asked = sorted(
             (moment, person, step)
             for person, cases in enumerate(everyone)

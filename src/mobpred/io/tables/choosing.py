@@ -120,7 +120,9 @@ def _outlier_columns(names: Sequence[str], roles: dict[str, int]) -> dict[str, i
 
 def _context_column(names: Sequence[str], name: str) -> int:
     if name not in names:
-        raise MobpredError(f"no column `{name}`, which `context` names. {listing(names)}")
+        raise MobpredError(
+            f"no column `{name}`, which `context` or `split` names. {listing(names)}"
+        )
     if name in OUTPUT_NAMES:
         raise MobpredError(f"`context` cannot keep a column called `{name}`. Rename the column.")
     return names.index(name)

@@ -40,7 +40,8 @@ _NAMES = {
     + " ".join(f"lon{s} lng{s} long{s} longitude{s} gpslongitude{s}" for s in _SIDES.split()),
     "point": "geom geometry wkt",
     "location": """location locationid locationi loc locid place placeid cell cellid tower towerid
-        antenna antennaid venue venueid poi poiid symbol""",
+        antenna antennaid venue venueid poi poiid symbol venuename placename locationname
+        poiname""",
     "trajectory": "trajectory trajectoryid trajid tid",
     "accuracy": """accuracy horizontalaccuracy accuracym accuracymeters accuracymetres haccuracy
         hacc horizontalaccuracym horizontalaccuracymeters doubleaccuracy gpsaccuracy
@@ -98,8 +99,9 @@ def trace_roles(names: Sequence[str], chosen: Mapping[Any, str]) -> dict[str, in
     if place == {"location"} and not ("location" in roles and roles.keys() & {"time", "date"}):
         raise NotATraceError(
             f"no columns for a time and a position (latitude and longitude, or a location id). "
-            f"{has} Name them with `columns` (--columns time=WHEN,lat=Y,lon=X); if the file has no "
-            "header, set `header` to false (--no-header) and give their numbers."
+            f"{has} Name them with `columns`, as in --columns time=WHEN,lat=Y,lon=X or --columns "
+            "time=WHEN,location=WHERE. If the file has no header, set `header` to false "
+            "(--no-header) and give their numbers."
         )
     if "time" not in roles and "date" in roles:
         roles["time"] = roles.pop("date")

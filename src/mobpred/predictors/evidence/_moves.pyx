@@ -8,6 +8,8 @@ from libc.math cimport exp
 
 import numpy as np
 
+from mobpred.predictors.evidence._top cimport keep_top
+
 # The evidence for going to a place: weighted counts of earlier moves to it.
 cdef enum:
     ANY, RECENT, NEAR_HOUR, NEAR_HOUR_ON_WEEKDAY, NEAR_HOUR_LATELY, TODAY
@@ -142,13 +144,7 @@ def gather(
                     <float>0.1 * counts[ANY] + counts[RECENT] + counts[NEAR_HOUR_ON_WEEKDAY]
                     + counts[FROM_HERE] + 2 * counts[HERE_RECENT] + 4 * counts[HERE_AFTER_ONE]
                 )
-                if kept < wanted or score > top_score[kept - 1]:
-                    kept = min(kept + 1, wanted)
-                    at = kept - 1
-                    while at and top_score[at - 1] < score:
-                        top_score[at], top_slot[at] = top_score[at - 1], top_slot[at - 1]
-                        at -= 1
-                    top_score[at], top_slot[at] = score, slot
+                kept = keep_top(score, slot, top_score, top_slot, kept)
             for at in range(kept):
                 candidate[q, at] = place_in[top_slot[at]]
                 for column in range(COUNTS):

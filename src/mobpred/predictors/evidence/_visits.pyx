@@ -8,6 +8,8 @@ from libc.string cimport memcpy, memset
 
 import numpy as np
 
+from mobpred.predictors.evidence._top cimport keep_top
+
 # Weighted counts of earlier moves to a place.
 cdef enum:
     ANY, LAST_FEW, LAST_MANY, LAST_DAYS, LAST_WEEKS, TODAY
@@ -91,9 +93,10 @@ cdef void blur(float* slots) noexcept nogil:
     """Spread each slot over its neighbours, by a factor of e for each 45 minutes."""
     cdef float before[WEEK_SLOTS]
     cdef float carried = 0, kept = 0.7165
-    cdef int slot
+    cdef int slot, at
     for slot in range(-DAY_SLOTS // 4, WEEK_SLOTS):
-        carried = before[(slot + WEEK_SLOTS) % WEEK_SLOTS] = max(carried * kept, <float>1e-9) + slots[(slot + WEEK_SLOTS) % WEEK_SLOTS]
+        at = (slot + WEEK_SLOTS) % WEEK_SLOTS
+        carried = before[at] = max(carried * kept, <float>1e-9) + slots[at]
     carried = 0
     for slot in range(DAY_SLOTS // 4 - 1, -1, -1):
         carried = (carried + slots[slot]) * kept
@@ -122,7 +125,8 @@ def gather(
     visit i only if `knows_leaving`. A step offers its own likeliest places, and then the first
     of its `proposed` ones that are not among those.
     """
-    cdef int options = own_options + other_options, distinct = max(np.max(places), np.max(proposed, initial=0)) + 1
+    cdef int options = own_options + other_options
+    cdef int distinct = max(np.max(places), np.max(proposed, initial=0)) + 1
     found = np.full((len(steps), options), -1, np.intc), np.zeros((len(steps), options, WIDTH), np.float32)
     cdef int[:, ::1] offer = found[0]
     cdef float[:, :, ::1] evidence = found[1]
@@ -130,7 +134,8 @@ def gather(
     cdef int[::1] top_slot = np.empty(own_options, np.intc)
     cdef float[::1] top_score = np.empty(own_options, np.float32)
     cdef float[:, ::1] tally = np.empty((LOOK_BACK, WIDTH), np.float32)
-    cdef const int[::1] minute = np.mod(told, DAY).astype(np.intc), came = np.mod(arrival, DAY).astype(np.intc)
+    cdef const int[::1] minute = np.mod(told, DAY).astype(np.intc)
+    cdef const int[::1] came = np.mod(arrival, DAY).astype(np.intc)
     cdef const int[::1] day = np.floor_divide(told, DAY).astype(np.intc)
     cdef const int[::1] weekday = np.mod(np.add(day, 3), 7).astype(np.intc)
     cdef const int[::1] came_day = np.floor_divide(arrival, DAY).astype(np.intc)
@@ -196,7 +201,8 @@ def gather(
                     own[NEAR_HOUR] += slow * WITHIN_150[apart]
                     own[NEAR_HOUR_LATELY] += OVER_21_DAYS[hours] * many * WITHIN_90[apart]
                     own[LIKE_DAY] += slow * like * WITHIN_90[apart]
-                    own[SAME_WEEKDAY] += slow * (weekday[i] == weekday[k - 1] and day[i] != day[k - 1]) * WITHIN_90[apart]
+                    if weekday[i] == weekday[k - 1] and day[i] != day[k - 1]:
+                        own[SAME_WEEKDAY] += slow * WITHIN_90[apart]
                     own[LIKE_WAIT] += slow * wait * WITHIN_150[apart]
                     own[LIKE_TRIP] += slow * trip
                     own[SAME_OUTING] += slow * (k > 1 and places[k - 2] == here)
@@ -227,13 +233,7 @@ def gather(
                     <float>0.1 * own[ANY] + own[LAST_MANY] + 2 * own[LAST_FEW] + own[SAME_WEEKDAY]
                     + <float>0.3 * own[LIKE_DAY] + own[HERE] + own[HERE_LATELY] + <float>0.5 * own[TO_HERE]
                 )
-                if kept < own_options or score > top_score[kept - 1]:
-                    kept = min(kept + 1, own_options)
-                    at = kept - 1
-                    while at and top_score[at - 1] < score:
-                        top_score[at], top_slot[at] = top_score[at - 1], top_slot[at - 1]
-                        at -= 1
-                    top_score[at], top_slot[at] = score, slot
+                kept = keep_top(score, slot, top_score, top_slot, kept)
             for at in range(kept):
                 offer[q, at] = place_in[top_slot[at]]
             for k in range(proposed.shape[1]):
