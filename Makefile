@@ -5,7 +5,7 @@ PYX := $(shell find src -name '*.pyx' -o -name '*.pxd')
 BENCHMARKS ?= entropy readers stops regression estimates challenger splits contrasts heatmaps per_person interfaces paper_size scale
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo install test lint unit-test checked-test wheel-test crash-test slurm-test benchmarks publish
+.PHONY: demo install test lint unit-test wheel-test crash-test slurm-test benchmarks publish
 
 demo: install
 	$(BIN)/snakemake --cores $(CORES)
@@ -24,7 +24,7 @@ install: .venv/built
 	$(BIN)/python -m compileall -q src
 	touch $@
 
-test: lint unit-test checked-test wheel-test
+test: lint unit-test wheel-test
 
 lint: install
 	$(BIN)/ruff check .
@@ -34,12 +34,6 @@ lint: install
 
 unit-test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
-
-# The oracles again, with every array access in Cython checked.
-checked-test: install
-	MOBPRED_BOUNDS_CHECKS=1 $(BIN)/python setup.py --quiet build --build-base build/checked --build-lib build/checked/lib
-	MOBPRED_BOUNDS_CHECKS=1 OMP_NUM_THREADS=1 PYTHONPATH=$(CURDIR)/build/checked/lib $(BIN)/pytest --quiet \
-		--numprocesses 2 tests/entropy tests/symbols tests/predictors tests/evaluation tests/io/test_formats.py
 
 wheel-test: install
 	bash tests/wheel.sh

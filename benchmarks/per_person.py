@@ -5,14 +5,14 @@ import time
 from harness import cohort_file
 from threadpoolctl import threadpool_limits
 
-from mobpred.analyses import ANALYSES
+from mobpred.analyses import ALWAYS, ANALYSES, USUAL
 from mobpred.analyses.runner import analyse_people
 from mobpred.api.reading import read_people
 from mobpred.core.notes import Notes
 from mobpred.results.settings import Settings
 
 settings = Settings(min_days=7)
-for name, names in {**{name: [name] for name in ANALYSES}, "all together": list(ANALYSES)}.items():
+for name, names in {**{name: [name] for name in ANALYSES}, "default": [ALWAYS, *USUAL]}.items():
     costs = []
     for count, days in [(100, 14), (20, 140)]:
         people = read_people(cohort_file(count, days), None, settings, Notes())

@@ -3,33 +3,24 @@
 import warnings
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from mobpred.analyses.asking import ComparisonSettings
-from mobpred.analyses.contest import Contest
-from mobpred.analyses.prepared import Prepared
-from mobpred.api.reading import Source, read_people
-from mobpred.core.errors import MobpredError
-from mobpred.core.notes import Notes
-from mobpred.evaluation.cases import Cases
+from mobpred.api.entry import Entry
+from mobpred.api.reading import Source
 from mobpred.evaluation.ceiling import MIN_SYMBOLS
 from mobpred.evaluation.metrics import METRICS, by_case, person_scores
-from mobpred.evaluation.models import USUAL_MODELS, as_models
+from mobpred.evaluation.models import USUAL_MODELS
 from mobpred.figures import ALL_TOPICS
 from mobpred.figures.draw import draw
 from mobpred.predictors import ALL_PREDICTORS
-from mobpred.results.settings import Settings
 from mobpred.summaries import comparison
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-TOO_FEW = {"next_place": "under two visits", "next_cell": "too few regular fixes"}
 
 
 class Evaluation:
@@ -48,7 +39,7 @@ class Evaluation:
         What reading the data recognised, assumed and dropped.
     """
 
-    def __init__(self, entry: "Entry") -> None:
+    def __init__(self, entry: Entry) -> None:
         self._contest, self._settings, self.notes = entry.contest, entry.settings, entry.notes
         self._cases = [cases for cases in entry.everyone if len(cases.steps)]
         untested = {cases.user: "no test rows" for cases in entry.everyone if not len(cases.steps)}
@@ -65,13 +56,15 @@ class Evaluation:
         self.scores = groups.mean(skipna=False).assign(predictions=groups.size())[
             ["predictions", *METRICS]
         ]
+        self._warn_of_blind_models(found)
 
+    def _warn_of_blind_models(self, found: pd.DataFrame) -> None:
         is_blind = (
             found["rank"].isna().groupby(found["model"]).all() & (~found["first_visit"]).any()
         )
         for name in is_blind.index[is_blind].difference(list(ALL_PREDICTORS)):
             advice = "Its answers must name places as the history's column `place` does."
-            warnings.warn(f"The model {name} never named the true place. {advice}", stacklevel=3)
+            warnings.warn(f"The model {name} never named the true place. {advice}", stacklevel=4)
 
     def __repr__(self) -> str:
         asked = self._contest.settings
@@ -130,37 +123,6 @@ class Evaluation:
                 "headroom": lambda: comparison.headroom(self._tables),
             },
         )
-
-
-class Entry:
-    """The data read, its cases made, and the models fitted if there is a split."""
-
-    def __init__(
-        self, data: Source, events: Source | None, models: Any, values: dict[str, Any]
-    ) -> None:
-        self.settings, notes = Settings.parse(values), Notes()
-        self.contest = Contest(ComparisonSettings.of(self.settings), as_models(models, Path.cwd()))
-        people = read_people(data, events, self.settings, notes)
-        self.notes = pd.DataFrame([row for row in notes.rows() if row["kind"] != "found"])
-        self.everyone: list[Cases] = self.contest.begin(
-            Prepared(each, self.settings.timezone) for each in people
-        )
-        reason = TOO_FEW[self.contest.settings.task] + ", or ruled out by `min_days`" * bool(
-            self.contest.settings.min_days
-        )
-        able = {cases.user for cases in self.everyone}
-        self.unusable = {person.user: reason for person in people if person.user not in able}
-        if not able:
-            raise MobpredError(
-                f"Nobody has a case: everyone has {reason}. `mobpred inspect` shows more."
-            )
-        dropped = sum(notes.of_kind("dropped").values())
-        for count, what in [
-            (len(self.unusable), f"of {len(people):,} people are left out, with {reason}"),
-            (dropped, "rows were dropped: `mobpred inspect` says why"),
-        ]:
-            if count:
-                warnings.warn(f"{count:,} {what}.", stacklevel=3)
 
 
 def evaluate(

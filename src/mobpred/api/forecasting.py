@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mobpred.api.evaluation import Entry
+from mobpred.api.entry import Entry
 from mobpred.api.reading import Source
 from mobpred.core.errors import MobpredError
 from mobpred.evaluation.cases import Cases

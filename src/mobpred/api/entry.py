@@ -1,0 +1,50 @@
+"""What `evaluate` and `forecast` both start with."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mobpred.analyses.asking import ComparisonSettings
+from mobpred.analyses.contest import Contest
+from mobpred.analyses.prepared import Prepared
+from mobpred.api.reading import Source, read_people
+from mobpred.core.errors import MobpredError
+from mobpred.core.notes import Notes
+from mobpred.evaluation.cases import Cases
+from mobpred.evaluation.models import as_models
+from mobpred.results.settings import Settings
+
+TOO_FEW = {"next_place": "under two visits", "next_cell": "too few regular fixes"}
+
+
+class Entry:
+    """The data read, its cases made, and the models fitted if there is a split."""
+
+    def __init__(
+        self, data: Source, events: Source | None, models: Any, values: dict[str, Any]
+    ) -> None:
+        self.settings, notes = Settings.parse(values), Notes()
+        self.contest = Contest(ComparisonSettings.of(self.settings), as_models(models, Path.cwd()))
+        people = read_people(data, events, self.settings, notes)
+        self.notes = pd.DataFrame([row for row in notes.rows() if row["kind"] != "found"])
+        self.everyone: list[Cases] = self.contest.begin(
+            Prepared(each, self.settings.timezone) for each in people
+        )
+        reason = TOO_FEW[self.contest.settings.task] + ", or ruled out by `min_days`" * bool(
+            self.contest.settings.min_days
+        )
+        able = {cases.user for cases in self.everyone}
+        self.unusable = {person.user: reason for person in people if person.user not in able}
+        if not able:
+            raise MobpredError(
+                f"Nobody has a case: everyone has {reason}. `mobpred inspect` shows more."
+            )
+        dropped = sum(notes.of_kind("dropped").values())
+        for count, what in [
+            (len(self.unusable), f"of {len(people):,} people are left out, with {reason}"),
+            (dropped, "rows were dropped: `mobpred inspect` says why"),
+        ]:
+            if count:
+                warnings.warn(f"{count:,} {what}.", stacklevel=3)
