@@ -177,3 +177,16 @@ def test_a_scorecard_row_can_be_read_alone(published):
 def test_a_part_of_the_grid_is_not_scored_as_the_whole():
     study = mobpred.analyse(wanderer("a", 0), analyses="bounds", orders=14, scorecard="smith")
     assert study["claims"].dropna(subset="ours")["published"].tolist() == [0.7423]
+
+
+@pytest.mark.parametrize(
+    "fixes", [trace([1.0, 2, 3]), wanderer("a", 0, days=1)], ids=["nobody", "one"]
+)
+def test_every_further_question_survives_too_little_data(fixes):
+    arms = pd.DataFrame({"user": ["a"], "arm": ["x"]})
+    asked = {"groups": arms, "periods": "2024-03-05", "known": "next_arrival", "analyses": "timing"}
+    study = mobpred.analyse(fixes, **asked)
+    assert "Whether groups differ:\n- There is no result" in "\n".join(brief(study))
+    assert (
+        "no attribute gives" in study.report() and "nan" not in " ".join(study.findings()).split()
+    )

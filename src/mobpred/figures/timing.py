@@ -72,7 +72,7 @@ def _common_slots(results: Tables) -> dict[str, pd.DataFrame]:
     """By task, the slots that at least half of the people have steps in."""
     people = results["person_week"].groupby("task")["user"].nunique()
     rows = results["week"].astype({"task": "str"})
-    rows = rows[rows["users"] >= rows["task"].map(people) / 2]
+    rows = rows[rows["users"] >= rows["task"].map(people).astype(float) / 2]
     return {task: own for task in QUESTIONS if len(own := rows[rows["task"] == task])}
 
 
