@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 FULL_COLOUR_POINTS = 25
+LEAST_SHOWN = 0.0005  # any less would be shown as 0.0 points
 
 
 def week(results: Tables) -> Figure:
@@ -94,6 +95,9 @@ def _named_periods(results: Tables) -> pd.DataFrame:
 def _week_findings(results: Tables) -> Iterator[str]:
     for task, rows in _common_slots(results).items():
         low = rows.loc[rows["difference"].idxmin()]
+        if low["difference"] > -LEAST_SHOWN:
+            yield f"On the {task.replace('_', ' ')}, no time of the week is below the usual accuracy."
+            continue
         yield (
             f"Our model does worst on the {task.replace('_', ' ')} on {DAYS[low['weekday']]}s "
             f"from {low['hour']}:00 to {low['hour'] + SLOT_HOURS}:00. It is then right "

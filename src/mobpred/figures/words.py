@@ -49,8 +49,10 @@ def points(difference: float, low: float = math.nan, high: float = math.nan) -> 
 
 
 def verdict(low: float, high: float) -> str:
+    """By the interval as it is shown."""
     if math.isnan(low):
         return "One person gives no interval."
+    low, high = map(float, outwards(low, high))
     return (
         "That could be chance."
         if low <= 0 <= high
