@@ -1,8 +1,10 @@
-"""The bounds grid and the baselines on up to 100,000 invented people, on two cores."""
+"""The bounds grid and the baselines on two cores, for 10,000 invented people or as many as are given."""
+
+import sys
 
 from harness import BIN, SCRATCH, cohort_file, run
 
-for people, days in [(10_000, 14), (100_000, 14)]:
+for people, days in [(int(count), 14) for count in sys.argv[1:] or [10_000]]:
     out = SCRATCH / f"{people}x{days}"
     command = [
         BIN / "mobpred",

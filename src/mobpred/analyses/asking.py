@@ -34,13 +34,10 @@ def cases_of(
     prepared: Prepared, settings: ComparisonSettings, with_features: bool = False
 ) -> Cases | None:
     """Every step that can be scored, before any split. The split's column is among the context."""
-    if (
-        settings.split is not None and settings.places != "so_far"
-    ):  # test rows would shape the places
-        settings, prepared = (
-            settings.model_copy(update={"places": "so_far"}),
-            Prepared(prepared.person, prepared.zone),
-        )
+    if settings.split is not None and settings.places != "so_far":
+        # Otherwise test rows would shape the places.
+        settings = settings.model_copy(update={"places": "so_far"})
+        prepared = Prepared(prepared.person, prepared.zone)
     period, is_cells = prepared.period(settings), settings.task == "next_cell"
     if is_cells and settings.known != "arrival":
         raise MobpredError(

@@ -43,7 +43,9 @@ def draw(topic: Topic, name: str, results: Tables, style: Style | None = None) -
         figure = topic.figures[name](results)
         figure.look = look  # type: ignore[attr-defined]
         corner: dict[str, Any] = {"x": 0.005, "ha": "left", "size": SMALL}
-        if topic.target == "calibration" or results.settings.synthetic:
+        if topic.target == "leaderboard":  # it may lie in the folder of any study
+            figure.suptitle("Data: public-splits", alpha=0.75, **corner)
+        elif topic.target == "calibration" or results.settings.synthetic:
             figure.suptitle("SYNTHETIC DATA", color=RED, weight="bold", **corner)
         elif name in topic.illustrations:
             figure.suptitle("Illustration", alpha=0.75, **corner)

@@ -54,9 +54,7 @@ class Topic(NamedTuple):
     withheld: Callable[[Tables, str], str | None] = lambda results, name: None
     findings: Paragraphs = lambda results: ()
     listings: Callable[[Tables], Iterable[Listing]] = lambda results: ()
-    models: Callable[[Tables], Iterable[str]] = (
-        lambda results: ()
-    )  # names for the report to explain
+    models: Callable[[Tables], Iterable[str]] = lambda results: ()  # for the report to explain
     terms: Mapping[str, str] = {}  # its own words to explain, each with a whole sentence
     methods: Paragraphs = lambda results: ()
     references: tuple[Reference, ...] = ()

@@ -265,7 +265,7 @@ class BenchmarkBuilding:
                 pd.concat(map(pd.read_csv, self.parts), ignore_index=True)
             )
             write_csv(conform(rows, SCHEMAS[self.target]), folder / "tables" / f"{self.target}.csv")
-            study = Tables(Settings.parse({"name": "public-splits"}), table_sources(folder))
+            study = Tables(Settings.parse({}), table_sources(folder))
             save_figures(drawable(study), study, folder, cores)
 
 

@@ -58,9 +58,8 @@ def _hedged(opinions: np.ndarray, is_taken: np.ndarray) -> np.ndarray:
     The shared weights suit most people, and would mislead on a bus or a courier.
     """
     errors = np.square(opinions - is_taken).sum(axis=2)
-    scores = np.array(HEDGE_START)[:, None] - np.pad(errors[:, :-1], [(0, 0), (1, 0)]).cumsum(
-        axis=1
-    )
+    so_far = np.pad(errors[:, :-1], [(0, 0), (1, 0)]).cumsum(axis=1)
+    scores = np.array(HEDGE_START)[:, None] - so_far
     odds = np.exp(np.maximum(scores - scores.max(axis=0), -HEDGE_LIMIT))
     return (opinions * (odds / odds.sum(axis=0))[:, :, None]).sum(axis=0)
 
@@ -86,8 +85,7 @@ def fit(histories: Sequence[History]) -> Cohort | None:
                 whole[filled : filled + len(part)] = part
             filled += len(piece.chosen)
     start = visit_weights_for(histories[0])
-    with threadpool_limits(
-        1
-    ):  # on a busy machine, threads make its small products many times slower
+    # On a busy machine, threads make the networks' small products many times slower.
+    with threadpool_limits(1):
         members = range(np.clip(MAX_FITTED_STEPS // (2 * count), 1, MAX_NETWORKS))
         return Cohort(crowd, [Network(Choices(piece.names, *arrays), start, rng) for _ in members])
