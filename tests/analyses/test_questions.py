@@ -87,6 +87,7 @@ def test_a_planted_difference_between_groups_is_found(by_group):
 )
 def test_a_table_of_groups_reads_as_people_save_it(by_group, tmp_path, encoding, separator, ids):
     lines = [
+        ["Our trial", ""],
         ["Städte", "Participant ID"],
         *([arm, ids.format(user)] for user, arm in ARMS.to_numpy()),
         ["", ""],

@@ -41,14 +41,13 @@ def _read(path: Path) -> pd.DataFrame:
     if path.suffix.lower() in excel.SUFFIXES:
         with broken_as_no_trace(optional("python_calamine").CalamineError):
             return pd.read_excel(path, dtype="str", na_filter=False, engine="calamine")
-    text = Text(str(path))
-    separator, content = (
-        find_layout(text, ReadSettings()).separator,
-        io.BytesIO(b"".join(text.blocks())),
-    )
-    return pd.read_csv(
-        content, sep=separator, dtype="str", na_filter=False, index_col=False, skipinitialspace=True
-    )
+    layout = find_layout(text := Text(str(path)), ReadSettings())
+    lines = b"".join(text.blocks()).splitlines(keepends=True)
+    # A title may stand above the header. The layout's first row is no guide, as ours have no times.
+    is_header = (all(name.encode() in line for name in layout.names) for line in lines)
+    first = next((at for at, found in enumerate(is_header) if found), 0)
+    as_text = {"dtype": "str", "na_filter": False, "index_col": False, "skipinitialspace": True}
+    return pd.read_csv(io.BytesIO(b"".join(lines[first:])), sep=layout.separator, **as_text)
 
 
 def _by_person(table: pd.DataFrame) -> pd.DataFrame:
