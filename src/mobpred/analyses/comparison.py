@@ -79,7 +79,7 @@ def _unfitted(settings: ComparisonSettings) -> Contest:
 def fit(people: Iterable[Prepared], settings: ComparisonSettings) -> Contest:
     contest = _unfitted(settings)
     contest.begin(people)
-    for told in (told for pair in contest.information.values() for told in pair):
+    for told in contest.variants:
         contest.best(told)
     return replace(contest, training=[])
 

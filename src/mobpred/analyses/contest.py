@@ -70,6 +70,11 @@ class Contest:
             **{f"column {name}": (Told(known, (name,)), Told(known)) for name in self.told.context},
         }
 
+    @property
+    def variants(self) -> list[Told]:
+        """Each way in which `information` runs `best`."""
+        return list(dict.fromkeys(told for pair in self.information.values() for told in pair))
+
     def cases_of(self, prepared: Prepared) -> Cases | None:
         cases = self._before_split(prepared)
         return cases and split_up(cases, self.settings.split, self.cut_us)
@@ -129,7 +134,7 @@ class Contest:
     def gains(self, everyone: Sequence[Cases]) -> pd.DataFrame:
         """For each person and kind of information, how much higher `best` scores with it."""
         scores = {}
-        for told in dict.fromkeys(told for pair in self.information.values() for told in pair):
+        for told in self.variants:
             able = [cases for cases in everyone if told.applies_to(cases)]
             if able:
                 found = self.best_outcomes(able, told)

@@ -54,9 +54,8 @@ def _rotated(history: History, start: int) -> History:
     def moved(times: Any) -> Any:
         if times is None:
             return None
-        minutes = np.maximum.accumulate(
-            wall_minutes(times)[items] + later
-        )  # clocks go back in autumn
+        # Clocks go back in autumn.
+        minutes = np.maximum.accumulate(wall_minutes(times)[items] + later)
         return pd.DatetimeIndex(minutes.astype("M8[m]").astype("M8[s]"))
 
     times, details = moved(history.arrivals), history.details

@@ -17,7 +17,7 @@ from mobpred.summaries.tables import Tables
 
 MEANS = ("pooled", "low", "high", "per_person", "per_person_low", "per_person_high")
 SCORE = {"metric": LABEL, "users": COUNT, "predictions": LARGE_COUNT, **numbers(*MEANS)}
-CONFIDENCE_EDGES = np.array([0, *np.arange(5, 100, 10), 100]) / 100
+CONFIDENCE_EDGES = np.arange(5, 100, 10) / 100
 
 
 def comparison(results: Tables) -> pd.DataFrame:
@@ -69,7 +69,7 @@ def headroom(results: Tables) -> pd.DataFrame:
 def reliability(results: Tables) -> pd.DataFrame:
     """How often a model's first guess is right, by how sure it was: about 10%, about 20%, and so on."""
     cases = results["predictions"].dropna(subset="confidence")
-    band = np.digitize(cases["confidence"], CONFIDENCE_EDGES[1:-1]) / 10
+    band = np.digitize(cases["confidence"], CONFIDENCE_EDGES) / 10
     groups = cases.assign(band=band, is_right=cases["rank"].astype(float) == 1).groupby(
         ["model", "band"]
     )
