@@ -18,7 +18,6 @@ from mobpred.predictors.weights import fitted_as
 from mobpred.symbols.bins import first_in_bins
 from mobpred.symbols.codes import encode
 from mobpred.symbols.grid import Grid, GridSettings, Sampled
-from mobpred.symbols.noise import steadied
 from mobpred.symbols.period import Period, PeriodSettings
 from mobpred.symbols.zones import local_times, zone_of
 
@@ -59,7 +58,7 @@ class Prepared:
         period, grid = self.period(settings), self.grid(settings)
         if period.settings.silences == "ignore" and not period.settings.noise_m:
             return grid.focus, self.on_grid(grid.focus)
-        person = steadied(period.filled, period.settings.noise_m)
+        person = period.steady
         if period.logging_minutes is None and person.location is not None:
             person = replace(person, lat=np.empty(0), lon=np.empty(0))  # the ids are the places
         cleaned = Grid(person, grid.settings)

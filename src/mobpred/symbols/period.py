@@ -104,6 +104,11 @@ class Period:
             self.person, cast(int, self.logging_minutes), self.settings.stop_gap_hours
         )
 
+    @property
+    def steady(self) -> Person:
+        """The whole trace, with its silent stays and without its noise."""
+        return steadied(self.filled, self.settings.noise_m)
+
     @cached_property
     def binned(self) -> Person:
         """The first fix of each time bin."""
