@@ -81,12 +81,12 @@ def invented_people(
     """Each person's fixes and events. A person does not depend on how many others there are."""
     for number in range(people):
         rng = np.random.default_rng([seed, number])
-        user, diary = f"synthetic-{number + 1:02}", _Life(rng).diary(days)
+        user, diary = f"synthetic-{number + 1:02}", Routine(rng).diary(days)
         fixes = _fixes(user, diary, days, interval_minutes, rng)
         yield fixes, _events(user, diary, rng)
 
 
-class _Life:
+class Routine:
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng = rng
         self.places = [complex(*rng.normal(0, spread_m, 2)) for spread_m in (3000, 1500)]
@@ -159,12 +159,13 @@ def _fixes(user: str, diary: Diary, days: int, interval: int, rng: np.random.Gen
     position_m = np.interp(minute, knots, np.repeat(diary.position_m, 2))
     error_m = np.where(rng.random(len(minute)) < 0.02, 40, 5) * rng.normal(size=(2, len(minute)))
     names = np.arange(len(gap_ends)).astype(str)
+    lat, lon = degrees(position_m + error_m[1] + 1j * error_m[0])
     return pa.table(
         {
             "user": repeated(user, len(minute)),
-            "time": _times(minute),
-            "lat": (TOWN_LAT + np.degrees((position_m.imag + error_m[0]) / RADIUS_M)).round(6),
-            "lon": (TOWN_LON + np.degrees((position_m.real + error_m[1]) / RADIUS_M)).round(6),
+            "time": times_of(minute),
+            "lat": lat,
+            "lon": lon,
             "trajectory": pa.DictionaryArray.from_arrays(trajectory.astype(np.int32), names),
         }
     )
@@ -183,14 +184,19 @@ def _events(user: str, diary: Diary, rng: np.random.Generator) -> pa.Table:
     peer = np.concatenate([rng.integers(8, size=len(talk_kind)), device])
     columns = {
         "user": repeated(user, len(kind)),
-        "time": _times(np.concatenate([talk_minute, seen_minute])),
+        "time": times_of(np.concatenate([talk_minute, seen_minute])),
         "kind": pa.array(np.array(EVENT_KINDS)[kind]).cast(LABEL),
         "peer": pa.array(peer.astype(str)).cast(LABEL),
     }
     return pa.table(columns).sort_by("time")
 
 
-def _times(minute: np.ndarray) -> pa.Array:
+def degrees(position_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    north, east = np.degrees(np.array([position_m.imag, position_m.real]) / RADIUS_M)
+    return (TOWN_LAT + north).round(6), (TOWN_LON + east).round(6)
+
+
+def times_of(minute: np.ndarray) -> pa.Array:
     return pa.array(
         FIRST_MONDAY_US + (minute * MINUTE_US).astype(np.int64) // SECOND_US * SECOND_US, TIME
     )
