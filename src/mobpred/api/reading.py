@@ -42,8 +42,9 @@ def read(path: Source, **settings: Any) -> pd.DataFrame:
     -------
     pandas.DataFrame
         ``user`` (text), ``time`` (UTC), ``lat`` and ``lon`` or ``location`` or all three.
-        Stays have ``end`` (UTC). ``trajectory`` is there if the data has it, and so are the
-        columns of ``context``. By user and time, with equal times in file order.
+        Stays have ``end`` (UTC). ``trajectory`` and ``accuracy`` (in metres) are there if the
+        data has them, and so are the columns of ``context``.
+        By user and time, with equal times in file order.
         ``attrs["notes"]`` lists what was recognised, assumed and dropped.
 
     Examples
@@ -114,6 +115,9 @@ def _tables(
         yield from stream_tables(files_of(source, settings, is_events), settings, notes)
         return
     own = Notes()
+    if "notes" in source.attrs and settings.max_accuracy_m == ReadSettings().max_accuracy_m:
+        # A frame from `read` has been screened, perhaps by a looser limit than the default.
+        settings = settings.model_copy(update={"max_accuracy_m": None})
     file = InputFile("", "", "1", is_events=is_events)
     for table in whole_or_nothing(read_table(open_frame(source), file, settings, own), own):
         yield only_users(table, settings, own)

@@ -42,6 +42,7 @@ class Person:
     context: dict[str, np.ndarray] = field(default_factory=dict)
     context_labels: dict[str, list[str]] = field(default_factory=dict)
     location_ids: pa.Array | None = None  # by code. A code beyond them is a position with no id.
+    accuracy_m: np.ndarray | None = None  # as each fix states it, and NaN where one states none
 
     @property
     def has_positions(self) -> bool:
@@ -57,5 +58,6 @@ class Person:
             location=None if self.location is None else self.location[rows],
             trajectory=None,
             end_us=None if self.end_us is None else self.end_us[rows],
+            accuracy_m=None if self.accuracy_m is None else self.accuracy_m[rows],
             context={name: values[rows] for name, values in self.context.items()},
         )

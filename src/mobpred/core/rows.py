@@ -1,8 +1,8 @@
 """The two kinds of Arrow table that every reader gives.
 
 Fixes have `user`, `time`, and `lat` and `lon` or `location` or all three. They may have `end`,
-`trajectory`, `device`, and the user's own columns, whose names start with CONTEXT. Events have
-`user`, `time`, `kind` and `peer`. Text columns have the type LABEL.
+`accuracy` (in metres), `trajectory`, `device`, and the user's own columns, whose names start with
+CONTEXT. Events have `user`, `time`, `kind` and `peer`. Text columns have the type LABEL.
 """
 
 import numpy as np

@@ -119,6 +119,7 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
             },
             context_labels=labels,
             location_ids=ids,
+            accuracy_m=None if np.isnan(own.get("accuracy", np.nan)).all() else own["accuracy"],
         )
 
 

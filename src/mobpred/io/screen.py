@@ -36,7 +36,7 @@ HINTS = {
 def screen(columns: dict, notes: Notes, max_accuracy_m: float | None = None) -> pa.Table:
     """Drop and count the unusable rows. Times are in microseconds, and text has the type LABEL.
 
-    The columns `accuracy` (in metres) and `is_flagged` only decide which rows are dropped.
+    The column `is_flagged` only decides which rows are dropped.
     """
     columns, time = dict(columns), columns["time"]
     faults = {}
@@ -52,8 +52,9 @@ def screen(columns: dict, notes: Notes, max_accuracy_m: float | None = None) -> 
             faults[NULL_ISLAND] = on_equator & (lon == 0)
     if "is_flagged" in columns:
         faults[FLAGGED] = columns.pop("is_flagged")
-    if (accuracy_m := columns.pop("accuracy", None)) is not None and max_accuracy_m:
-        faults[INACCURATE] = accuracy_m > max_accuracy_m
+    if (accuracy_m := columns.pop("accuracy", None)) is not None and (accuracy_m > 0).any():
+        columns["accuracy"] = np.where(accuracy_m > 0, accuracy_m, np.nan)  # 0 and -1 mean unknown
+        faults[INACCURATE] = accuracy_m > (max_accuracy_m or np.inf)
     if not _all_within(time, EARLIEST_US, LATEST_US):
         faults[NO_TIME] = (time < EARLIEST_US) | (time > LATEST_US)
     if "end" in columns:

@@ -16,7 +16,9 @@ from mobpred.core.settings import ReadSettings
 from mobpred.io.file_errors import reading
 from mobpred.io.protocol import InputFile, by_suffix
 from mobpred.io.screen import require_mostly_usable, screen
+from mobpred.io.values.arrays import as_numpy
 from mobpred.io.values.labels import parse_labels
+from mobpred.io.values.numbers import parse_numbers
 from mobpred.io.values.positions import parse_degrees
 from mobpred.io.values.times import TimeParser
 
@@ -67,6 +69,8 @@ def _read_file(content: bytes, name: str, owner: str, notes: Notes) -> Iterator[
                 "lat": parse_degrees(pa.array(rows["latitude"])),
                 "lon": parse_degrees(pa.array(rows["longitude"])),
             }
+            if "accuracy" in rows:
+                columns["accuracy"] = as_numpy(parse_numbers(pa.array(rows["accuracy"])))
         else:
             events = _events(rows, folder, notes)
             if events.empty:
@@ -78,7 +82,7 @@ def _read_file(content: bytes, name: str, owner: str, notes: Notes) -> Iterator[
     except (pd.errors.ParserError, pd.errors.EmptyDataError, UnicodeDecodeError) as error:
         raise NotATraceError(f"the file is empty or broken. {error}") from None
     micros = TimeParser(notes).parse(pa.array(time))
-    # The stated accuracies are left unread, as they were for the published reference values.
+    # No fix is dropped for its accuracy, as none was for the published reference values.
     table = screen({"user": repeated(owner, len(time)), "time": micros, **columns}, notes)
     if folder == "sensing/gps":
         require_mostly_usable(notes)
