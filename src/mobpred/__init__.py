@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from mobpred.api.forecasting import forecast
     from mobpred.api.online import online_accuracy
     from mobpred.api.reading import read, read_events
-    from mobpred.api.steps import cell_sequences, healpix_sequences, place_sequences, stops
+    from mobpred.api.steps import cell_sequences, healpix_sequences, place_sequences, stops, visits
     from mobpred.api.study import Study, analyse, load
     from mobpred.core.errors import MobpredError
     from mobpred.entropy.bounds import Predictability, predictability
@@ -35,7 +35,7 @@ _NAMES = {
     "api.evaluation": ["Evaluation", "evaluate"],
     "api.forecasting": ["forecast"],
     "api.online": ["online_accuracy"],
-    "api.steps": ["cell_sequences", "healpix_sequences", "place_sequences", "stops"],
+    "api.steps": ["cell_sequences", "healpix_sequences", "place_sequences", "stops", "visits"],
     "synthetic.cohort": ["demo_cohort"],
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
@@ -66,6 +66,7 @@ __all__ = [
     "regularity",
     "stationarity",
     "stops",
+    "visits",
     "weekly_regularity",
 ]
 

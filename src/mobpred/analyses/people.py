@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from mobpred.analyses.prepared import Prepared
 from mobpred.analyses.protocol import Analysis, Rows, per_person
 from mobpred.analyses.regression import RegressionLimit
@@ -13,6 +15,7 @@ from mobpred.symbols.codes import changes
 from mobpred.symbols.grid import GridSettings
 from mobpred.symbols.period import Period, PeriodSettings
 from mobpred.symbols.sampling import supports
+from mobpred.symbols.stays import COARSE, IMPOSSIBLE
 
 # To admit someone, these go back to their defaults. The papers' rules are no use with less data.
 FILTERS = ("bin_minutes", "min_coverage", "min_days", "silences", "noise_m")
@@ -37,6 +40,9 @@ TABLES = {
         inferred=NUMBER,
         visits_from=LABEL,
         places_from=LABEL,
+        **numbers("accounted", "longest_stay_days"),
+        coarse_fixes=LARGE_COUNT,
+        impossible_fixes=LARGE_COUNT,
     )
 }
 
@@ -50,6 +56,7 @@ def rows(prepared: Prepared, settings: PeopleSettings) -> Rows:
     bins, interval = bin_numbers(person.time_us, period.step_minutes), period.interval_minutes
     reason, remedy = _obstacle(prepared, settings)
     has_cells = "next_cell" in tasks
+    verdicts = period.stays[1] if period.finds_stays else np.empty(0)
     yield (
         "people",
         {
@@ -66,20 +73,21 @@ def rows(prepared: Prepared, settings: PeopleSettings) -> Rows:
             "reason": reason,
             "remedy": remedy,
             "step_minutes": period.step_minutes if has_cells else None,
-            "inferred": period.inferred_share if has_cells else None,
-            "visits_from": _visits_from(period),
+            "inferred": 1 - period.is_observed.mean() if has_cells else None,
+            "visits_from": period.kind,
             "places_from": "positions" if person.location is None else "ids",
+            "accounted": period.accounted_share,
+            "longest_stay_days": _longest_stay_days(period),
+            "coarse_fixes": np.count_nonzero(verdicts == COARSE),
+            "impossible_fixes": np.count_nonzero(verdicts == IMPOSSIBLE),
         },
     )
 
 
-def _visits_from(period: Period) -> str:
-    """What the person's rows are taken for. Only among fixes do stops have to be found."""
-    if period.person.end_us is not None:
-        return "stays"
-    is_irregular = period.logging_minutes is None and period.settings.silences == "infer"
-    has_enough = len(period.person.time_us) >= period.settings.min_items
-    return "check-ins" if is_irregular and has_enough else "fixes"
+def _longest_stay_days(period: Period) -> float | None:
+    if not period.qualifies or (stops := period.stops).end_us is None:
+        return None
+    return round(np.max(stops.end_us - stops.time_us, initial=0) / DAY_US, 2)
 
 
 def _obstacle(prepared: Prepared, settings: PeopleSettings) -> tuple[str | None, str | None]:
@@ -97,7 +105,7 @@ def _obstacle(prepared: Prepared, settings: PeopleSettings) -> tuple[str | None,
         return TOO_MANY_STOPS, f"max_regression_stops={stops}"
     if "next_cell" in tasks:
         return None, None
-    return f"{WITHOUT_CELLS[_visits_from(period)]}, so no next cell", None
+    return f"{WITHOUT_CELLS[period.kind]}, so no next cell", None
 
 
 def _failed_filter(period: Period) -> str:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from mobpred.api.frames import to_frame
 from mobpred.api.reading import Source, read_fixes, read_people
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
+from mobpred.core.person import Person
+from mobpred.core.rows import TIME, repeated
 from mobpred.core.settings import ReadSettings
 from mobpred.core.threads import in_threads
 from mobpred.io.people import joined, person_starts, split_people
@@ -21,9 +23,12 @@ from mobpred.io.values.arrays import as_numpy
 from mobpred.io.values.labels import label_numbers
 from mobpred.results.settings import Settings
 from mobpred.symbols.bins import bin_numbers
+from mobpred.symbols.check_ins import is_clocked
 from mobpred.symbols.codes import changes
+from mobpred.symbols.diary import diary_of
 from mobpred.symbols.grid import Grid, GridSettings
 from mobpred.symbols.period import Period, PeriodSettings
+from mobpred.symbols.stays import find_stays
 from mobpred.symbols.stops import find_stops
 
 FIXES_AT_ONCE = 100_000
@@ -111,6 +116,38 @@ def place_sequences(fixes: Source, **settings: Any) -> pd.DataFrame:
     )
 
 
+def visits(data: Source, **settings: Any) -> pd.DataFrame:
+    """Each person's visits: when they were where, and what we know it from.
+
+    The table holds positions, so it is as private as the data.
+
+    Parameters
+    ----------
+    data
+        Anything that `read` takes: fixes, stays or check-ins.
+    **settings
+        As for `place_sequences`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        ``user``, ``place`` (numbered from 0 for each person), ``time`` and ``end`` (in UTC), and
+        ``lat`` and ``lon``, which may be about ``error_m`` off. ``source`` says whether the rows
+        were ``fixes``, ``stays`` or ``check-ins``, and ``rows`` counts those of the visit.
+        ``inferred`` is the share of its time that lies in silences.
+
+    Examples
+    --------
+    >>> times = pd.date_range("2024-03-04 08:00", periods=12, freq="5min")
+    >>> fixes = pd.DataFrame({"time": times, "lat": [1.3] * 5 + [1.31] + [1.32] * 6, "lon": 103.8})
+    >>> visits(fixes)[["place", "lat", "source", "rows"]]
+       place   lat source  rows
+    0      0  1.30  fixes     5
+    1      1  1.32  fixes     6
+    """
+    return _per_period(data, Settings.parse(settings), diary_of)
+
+
 def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
     """Each person's stops, over their whole trace. Stays and check-ins are stops as they stand.
 
@@ -119,54 +156,60 @@ def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
     fixes
         Anything that `read` takes, with positions.
     **settings
-        ``stop_m``, ``stop_minutes``, ``stop_gap_hours``, ``bin_minutes`` and ``silences``.
+        ``stop_m``, ``stop_minutes``, ``stop_gap_hours``, ``positions`` and ``silences``.
 
     Returns
     -------
     pandas.DataFrame
-        ``user``, ``time`` (the first fix), ``end`` (the last), and the median ``lat`` and ``lon``.
+        ``user``, ``time`` (the arrival), ``end`` (the departure), and the centre's ``lat`` and ``lon``.
     """
     chosen = Settings.parse(settings | {"min_coverage": 0})
     table, rules = read_fixes(fixes, chosen, Notes()), PeriodSettings.of(chosen)
     if "lat" not in table.column_names:
         raise MobpredError("Location ids have no stops to find: use `place_sequences`.")
-    if rules.silences == "infer" or not rules.bin_minutes or "end" in table.column_names:
-        found = (
-            Period(replace(person, location=None), rules).stops for person in split_people(table)
-        )
-        return _as_frame(
-            {
-                own.user: {
-                    "time": own.time_us,
-                    "end": own.time_us if own.end_us is None else own.end_us,
-                    "lat": own.lat,
-                    "lon": own.lon,
-                }
-                for own in found
-            }
-        )
-    # With the same bins for all, many people go at once, in parts that fit the processor's cache.
+    # Many people go at once, in parts that fit the processor's cache.
     starts = person_starts(table)
     cuts = [*starts[changes(starts // FIXES_AT_ONCE)].tolist(), len(table)]
-    return to_frame(
-        joined(list(in_threads(lambda ends: _stops_in(table[slice(*ends)], rules), pairwise(cuts))))
-    )
+    parts = in_threads(lambda ends: _stops_in(table[slice(*ends)], rules), pairwise(cuts))
+    return to_frame(joined(list(parts)))
 
 
 def _stops_in(table: pa.Table, settings: PeriodSettings) -> pa.Table:
     time_us, lat, lon = (as_numpy(table[name]) for name in ("time", "lat", "lon"))
-    is_new_person = changes(label_numbers(table["user"].chunk(0)))
-    is_first = (
-        changes(bin_numbers(time_us.view(np.int64), cast(int, settings.bin_minutes)))
-        | is_new_person
+    time_us, starts = time_us.view(np.int64), person_starts(table)
+    bounds, are_fixes = np.append(starts, len(table)), "end" not in table.column_names
+    if are_fixes and settings.silences == "ignore" and settings.bin_minutes:
+        is_new_person = changes(label_numbers(table["user"].chunk(0)))
+        is_first = changes(bin_numbers(time_us, settings.bin_minutes)) | is_new_person
+        if not is_first.all():
+            return _stops_in(table.filter(is_first), settings)
+        first, last, lat, lon = find_stops(time_us, lat, lon, settings, is_new_person)
+        return _stops_table(table["user"].take(first), time_us[first], time_us[last], lat, lon)
+    are_fixes &= settings.silences == "infer" and settings.positions != "check-ins"
+    if are_fixes and is_clocked(time_us, bounds).all():
+        accuracy_m = as_numpy(table["accuracy"]) if "accuracy" in table.column_names else None
+        stays, _ = find_stays(
+            Person("", time_us, lat, lon, accuracy_m=accuracy_m), settings, bounds
+        )
+        columns = (stays[name].copy() for name in ("start_us", "end_us", "lat", "lon"))
+        return _stops_table(table["user"].take(stays["first"]), *columns)
+    found = (Period(replace(each, location=None), settings).stops for each in split_people(table))
+    return pa.concat_tables(
+        _stops_table(
+            repeated(own.user, len(own.time_us)),
+            own.time_us,
+            own.time_us if own.end_us is None else own.end_us,
+            own.lat,
+            own.lon,
+        )
+        for own in found
     )
-    if not is_first.all():
-        return _stops_in(table.filter(is_first), settings)
-    found = find_stops(time_us.view(np.int64), lat, lon, settings, is_new_person)
-    columns = {name: table[name].take(found.first) for name in ("user", "time")}
-    return pa.table(
-        columns | {"end": table["time"].take(found.last), "lat": found.lat, "lon": found.lon}
-    )
+
+
+def _stops_table(users: pa.Array, *columns: np.ndarray) -> pa.Table:
+    time_us, end_us, lat, lon = columns
+    times = {"time": pa.array(time_us, TIME), "end": pa.array(end_us, TIME)}
+    return pa.table({"user": users, **times, "lat": lat, "lon": lon})
 
 
 def _per_period(
@@ -181,6 +224,10 @@ def _per_period(
         for period in periods
     )
     _warn(cut, len(periods), "lose most of their rows to the setting `min_coverage`")
+    kinds = [period.kind for period in periods if period.person.location is None]
+    if "fixes" in kinds:
+        mixed = "are taken to have check-ins, and others fixes. The setting `positions` chooses one"
+        _warn(kinds.count("check-ins"), len(periods), mixed)
     return _as_frame({period.person.user: columns(period) for period in periods})
 
 

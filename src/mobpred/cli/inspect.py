@@ -15,15 +15,18 @@ from mobpred.core.notes import UNIT_OF_KIND
 from mobpred.datasets.download import fetch
 from mobpred.figures.words import people_text
 from mobpred.pipeline.plan import Plan
+from mobpred.report.private import require_private, write_private_page
 from mobpred.results.settings import StudySettings
 from mobpred.symbols.sampling import supports
 
 LISTED = 50
 
 
-def inspect_data(settings: StudySettings, everyone: bool) -> None:
-    notes, people = _survey(settings)
+def inspect_data(settings: StudySettings, everyone: bool, page: Path | None = None) -> None:
     most = None if everyone else LISTED
+    if page:
+        require_private(page, settings)
+    notes, people = _survey(settings, page, most)
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
@@ -34,8 +37,9 @@ def inspect_data(settings: StudySettings, everyone: bool) -> None:
     console.print(_people_table(people[:most], PeopleSettings.of(settings)))
     console.print(
         "Each row of yours counts as a fix. A bin is one time step, and is filled if it has a "
-        "fix. The covered days are those that will be studied. The bounds are the entropy limits "
-        "of Smith et al.",
+        "fix. The covered days are those that will be studied. Time is accounted for if fixes show "
+        "where the person was, or their device slept because they stayed put. The bounds are the "
+        "entropy limits of Smith et al.",
         soft_wrap=True,
     )
     if len(people[:most]) < len(people) or len(notes[:most]) < len(notes):
@@ -49,9 +53,13 @@ def inspect_data(settings: StudySettings, everyone: bool) -> None:
     for (reason, remedy), count in held_back.value_counts()[: most and 10].items():
         advice = f" Admit them with: --set {remedy}" if remedy else ""
         console.print(f"  {people_text(count)}: {reason}.{advice}", soft_wrap=True)
+    if page:
+        console.print(f"Wrote {page}. It shows positions, so keep it private.", soft_wrap=True)
 
 
-def _survey(settings: StudySettings) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _survey(
+    settings: StudySettings, page: Path | None, most: int | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """By the workflow's own jobs, so that large inputs need no more memory than they do there."""
     with TemporaryDirectory() as private:
         folders = {name: Path(private, name) for name in ("results", "work")}
@@ -64,7 +72,13 @@ def _survey(settings: StudySettings) -> tuple[pd.DataFrame, pd.DataFrame]:
             fetch(str(settings.dataset))
         for batch in plan.batches:
             plan.reading(batch).run(cores=1)
-        survey = plan.building("survey").make_tables(Path(private), cores=1)
+        building = plan.building("survey")
+        survey = building.make_tables(Path(private), cores=1)
+        if page:
+            shown = set(survey["people"]["user"][:most])
+            people = (each for shard in building.shards for each in shard.read()[1])
+            chosen = (person for person in people if person.user in shown)
+            write_private_page(chosen, len(survey["people"]), settings, page)
         return survey["notes"], survey["people"]
 
 
@@ -77,6 +91,7 @@ def _people_table(people: pd.DataFrame, settings: PeopleSettings) -> Table:
         "Every\n(min)",
         "Bins\nfilled",
         "Covered\n(days)",
+        "Time\naccounted",
     ):
         table.add_column(title, justify="left" if title == "User" else "right", overflow="fold")
     table.add_column("Local time", overflow="fold")
@@ -90,6 +105,7 @@ def _people_table(people: pd.DataFrame, settings: PeopleSettings) -> Table:
         qualifies = [f"bounds from {min(steps)} min"] if steps else []
         qualifies += [f"next cell in {row['step_minutes']:g} min"] if row["step_minutes"] else []
         qualifies += ["next place"] * (row["stops"] != "" and row["stops"] >= settings.min_items)
+        qualifies += ["as check-ins"] * (row["visits_from"] == "check-ins")
         qualifies += row["streams"].split()
         interval = f"{row['interval_minutes']:g}" if row["interval_minutes"] != "" else "-"
         numbers = f"{row['fixes']:,}", f"{row['span_days']:.1f}", interval, f"{row['coverage']:.0%}"
@@ -97,6 +113,7 @@ def _people_table(people: pd.DataFrame, settings: PeopleSettings) -> Table:
             row["user"],
             *numbers,
             f"{row['covered_days']:.1f}",
+            "-" if row["accounted"] == "" else f"{row['accounted']:.0%}",
             row["timezone"],
             ", ".join(qualifies) or "-",
         )

@@ -75,6 +75,12 @@ def inspect(
     everyone: Annotated[
         bool, typer.Option("--all", help="List everyone, not the first 50.")
     ] = False,
+    page: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Also write a private page that shows each person's visits."
+        ),
+    ] = None,
     columns: options.Columns = None,
     no_header: options.NoHeader = False,
     date_order: options.DateOrder = None,
@@ -88,7 +94,7 @@ def inspect(
         from mobpred.cli.choices import chosen_settings
         from mobpred.cli.inspect import inspect_data
 
-        inspect_data(chosen_settings(context.params), everyone)
+        inspect_data(chosen_settings(context.params), everyone, page and page.expanduser())
 
 
 @app.command()

@@ -1,14 +1,13 @@
-"""Stop detection: one pass for the breaks, and a selection for each median."""
+"""The stops of Cuttone et al.: one pass for the breaks, and a selection for each median."""
 
-from libc.math cimport INFINITY, M_PI, cos, fabs, floor, nextafter, sin
+from libc.math cimport M_PI, cos, fabs, sin
+
+from mobpred.symbols._fixes cimport wrapped
+from mobpred.symbols._median cimport median
 
 import numpy as np
 
 cdef double RADIANS = M_PI / 180
-
-
-cdef inline double wrapped(double degrees) noexcept nogil:
-    return degrees if fabs(degrees) <= 180 else degrees - 360 * floor(degrees / 360 + 0.5)
 
 
 cdef inline bint is_far(double lat1, double lat2, double east, double angle) noexcept nogil:
@@ -20,43 +19,6 @@ cdef inline bint is_far(double lat1, double lat2, double east, double angle) noe
     if north * north + east * east < 0.99 * angle * angle and angle < 0.1:
         return False
     return sin(north / 2) ** 2 + cos(lat1) * cos(lat2) * sin(east / 2) ** 2 > sin(angle / 2) ** 2
-
-
-cdef inline Py_ssize_t move_down(
-    double[::1] values, Py_ssize_t low, Py_ssize_t high, double limit
-) noexcept nogil:
-    """Move the values below `limit` to the front, with no branch. Returns where the rest start."""
-    cdef Py_ssize_t i
-    cdef double value
-    for i in range(low, high):
-        value = values[i]
-        values[i] = values[low]
-        values[low] = value
-        low += value < limit
-    return low
-
-
-cdef inline double median(double[::1] values, Py_ssize_t count) noexcept nogil:
-    """Quickselect on `values[:count]`."""
-    cdef Py_ssize_t i, cut, low = 0, high = count, middle = count // 2
-    cdef unsigned long long draw = 1
-    cdef double pivot, lower, a, b, c
-    while True:
-        draw = draw * 6364136223846793005ULL + 1442695040888963407ULL
-        a, b, c = values[low], values[high - 1], values[low + ((draw >> 32) * (high - low) >> 32)]
-        pivot = max(min(a, b), min(max(a, b), c))
-        cut = move_down(values, low, high, pivot)
-        if cut == low:  # the pivot is the least: set all its equals aside
-            cut = move_down(values, low, high, nextafter(pivot, INFINITY))
-            if middle < cut:
-                break
-        low, high = (low if middle < cut else cut), (cut if middle < cut else high)
-    if count % 2:
-        return pivot
-    lower = values[0]
-    for i in range(1, middle):
-        lower = max(lower, values[i])
-    return (lower + pivot) / 2
 
 
 def find(
@@ -84,11 +46,11 @@ def find(
                 end[0, count], end[1, count] = first, i - 1
                 for j in range(first, i):
                     scratch[j - first] = lat[j]
-                position[0, count] = median(scratch, i - first)
+                position[0, count] = median(&scratch[0], i - first)
                 # Longitudes are taken about the first, so a stop may straddle the date line.
                 for j in range(first, i):
                     scratch[j - first] = wrapped(lon[j] - lon[first])
-                position[1, count] = wrapped(lon[first] + median(scratch, i - first))
+                position[1, count] = wrapped(lon[first] + median(&scratch[0], i - first))
                 count += 1
             first = i
     return (*ends[:, :count], *positions[:, :count])

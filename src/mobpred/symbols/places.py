@@ -2,14 +2,20 @@
 
 import numpy as np
 
-from mobpred.symbols import _nearby
+from mobpred.symbols import _places
 from mobpred.symbols.codes import encode
-from mobpred.symbols.earth import chord
+from mobpred.symbols.earth import RADIUS_M, chord
 
 
-def places_so_far(points: np.ndarray, radius_m: float | np.ndarray) -> np.ndarray:
-    """Each stop's place, from the stops before it alone, for rows of unit vectors."""
-    return _nearby.places_so_far(points, np.full(len(points), chord(radius_m)))
+def places_so_far(
+    points: np.ndarray, radius_m: float, error_m: np.ndarray | None = None
+) -> np.ndarray:
+    """Each stop's place, from the stops before it alone, for rows of unit vectors.
+
+    Stops that were found among fixes have an error, and a place is then their weighted centre.
+    """
+    error_m = np.zeros(len(points)) if error_m is None else np.ascontiguousarray(error_m)
+    return _places.so_far(points * RADIUS_M, error_m, radius_m)
 
 
 def cluster_places(points: np.ndarray, radius_m: float, min_stops: int) -> np.ndarray:

@@ -9,9 +9,6 @@ from mobpred.symbols.codes import MAX_SYMBOLS, changes, encode
 
 JITTER = 1.1  # a logger set to 15 minutes may really take a little longer
 BURST_US = 5 * MINUTE_US
-ROUND_MINUTES = (5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1440)
-SHORT_MINUTES, MAX_SLOW_MINUTES = 30, 130
-ALIKE, MOSTLY, MANY = 0.15, 0.6, 0.3
 
 
 class Sampler:
@@ -54,37 +51,9 @@ def sampling_interval_minutes(time_us: np.ndarray) -> float:
     return between_fixes / MINUTE_US
 
 
-def logging_minutes(time_us: np.ndarray, may_be_check_ins: bool = False) -> int | None:
-    """The round interval at which a logger recorded while it was on, or None for irregular rows.
-
-    A logger's waits are mostly alike. A phone's may instead be short, or have many short ones alike
-    if it sleeps during stays. Check-ins can look so too, when they come in bursts.
-    """
-    waits = np.sort(np.diff(time_us[changes(time_us // BURST_US)])) / MINUTE_US
-    if not len(waits):
-        return None
-    median, quartile = waits[(len(waits) - 1) // 2], waits[(len(waits) - 1) // 4]
-
-    def share_like(minutes: float) -> float:
-        return float(np.mean(np.abs(waits / minutes - 1) <= ALIKE))
-
-    # If the rate changed, the slower one may have few of the waits, and yet most of the time.
-    slow = waits[np.searchsorted(np.cumsum(waits), waits.sum() / 2)]
-    if (
-        slow <= MAX_SLOW_MINUTES
-        and waits[np.abs(waits / slow - 1) <= ALIKE].sum() >= waits.sum() / 2
-    ):
-        usual = slow
-    elif share_like(median) >= MOSTLY:
-        usual = median
-    elif may_be_check_ins:
-        return None
-    else:
-        usual = quartile if median > SHORT_MINUTES and share_like(quartile) >= MANY else median
-        usual = min(usual, _median_gap_us(time_us) / MINUTE_US)
-        if usual > SHORT_MINUTES:
-            return None
-    return next((minutes for minutes in ROUND_MINUTES if supports(usual, minutes)), None)
+def spread(count: int) -> np.ndarray:
+    """Shares from 0 to 1, in order. Steps of the golden ratio keep time with no routine or burst."""
+    return np.sort(np.arange(1, count + 1) * (5**0.5 - 1) / 2 % 1)
 
 
 def supports(interval_minutes: float, step_minutes: float) -> bool:

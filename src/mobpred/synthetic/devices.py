@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from mobpred.synthetic.cohort import DAY_MINUTES, degrees, times_of
-from mobpred.synthetic.lives import Life
+from mobpred.synthetic.lives import Life, scatter
 
 STATED_PER_NOISE = 1.6  # a stated accuracy is a radius that holds most fixes
 
@@ -53,14 +53,10 @@ def _every(minutes: float, life: Life, rng: Generator) -> np.ndarray:
     return ticks + rng.uniform(0, minutes / 50, len(ticks))
 
 
-def _scatter(count: int, rng: Generator) -> np.ndarray:
-    return rng.normal(size=count) + 1j * rng.normal(size=count)
-
-
 def _seen(
     life: Life, minute: np.ndarray, rng: Generator, noise_m: float | np.ndarray = 8
 ) -> np.ndarray:
-    return life.at(minute) + noise_m * _scatter(len(minute), rng)
+    return life.at(minute) + noise_m * scatter(len(minute), rng)
 
 
 def _plain(life: Life, minute: np.ndarray, rng: Generator) -> Fixes:
@@ -135,7 +131,7 @@ def drift(life: Life, rng: Generator) -> Fixes:
     """Every minute, drifting slowly by 30 m indoors"""
     minute = _every(1, life, rng)
     fading = np.exp(-np.arange(120) / 20)
-    drift_m = np.convolve(_scatter(len(minute), rng), 30 * fading / np.linalg.norm(fading), "same")
+    drift_m = np.convolve(scatter(len(minute), rng), 30 * fading / np.linalg.norm(fading), "same")
     return Fixes(minute, _seen(life, minute, rng, 4) + drift_m * life.is_staying(minute))
 
 
@@ -189,7 +185,7 @@ def wifi_and_towers(life: Life, rng: Generator) -> Fixes:
     """Every 5 minutes, at one of three routers indoors, and 15% at a mast that states 900 m"""
     minute = _every(5, life, rng)
     router = 3 * life.place[life.last_visit(minute)] + rng.integers(3, size=len(minute))
-    router_m = life.at(minute) + 18 * _scatter(router.max() + 1, rng)[router]
+    router_m = life.at(minute) + 18 * scatter(router.max() + 1, rng)[router]
     position_m = np.where(life.is_staying(minute), router_m, _seen(life, minute, rng))
     is_mast = rng.random(len(minute)) < 0.15
     position_m[is_mast] = np.round(position_m[is_mast] / 1200) * 1200

@@ -8,6 +8,7 @@ import pandas as pd
 from mobpred.synthetic.cohort import DAY_MINUTES, WORK, Routine, degrees, times_of
 
 APART_M = 150
+SHOPS, ERRAND_SHARE = 8, 0.3
 SHORT_STAY_MINUTES = 18, 45
 LONGEST_WAIT_MINUTES = 6
 LONGEST_WALK_M = 1200
@@ -44,10 +45,15 @@ class Life:
 
 
 def invented_life(seed: int, days: int = 42) -> Life:
-    """The demo's routine in a town of some size, with short stays, walks, rides and waits."""
+    """The demo's routine in a town of some size, with errands, short stays, walks, rides and waits."""
     rng = np.random.default_rng([seed, days])
     plan = Routine(rng).diary(days)
-    place, position_m = plan.place.astype(int), plan.position_m * rng.uniform(0.25, 1)
+    errands = np.flatnonzero(rng.random(len(plan.place) - 1) < ERRAND_SHARE) + 1
+    shop = np.minimum(rng.geometric(0.25, len(errands)), SHOPS) - 1
+    shops_m = plan.position_m[0] + 1000 * scatter(SHOPS, rng)
+    place = np.insert(plan.place.astype(int), errands, int(plan.place.max()) + 1 + shop)
+    position_m = np.insert(plan.position_m, errands, shops_m[shop]) * rng.uniform(0.25, 1)
+    planned_minute = np.insert(plan.leave_minute, errands, 0)
     for each in np.unique(place):
         is_here = place == each
         while (abs(position_m[place < each] - position_m[is_here][0]) < APART_M).any():
@@ -56,7 +62,7 @@ def invented_life(seed: int, days: int = 42) -> Life:
     for at, here in enumerate(position_m):
         is_short = place[at] > WORK and rng.random() < 0.4
         least = arrive[-1] + rng.uniform(*SHORT_STAY_MINUTES)
-        leave.append(least if is_short else max(least, plan.leave_minute[at]))
+        leave.append(least if is_short else max(least, planned_minute[at]))
         knots += [(arrive[-1], here), (leave[-1], here)]
         if at + 1 < len(place):
             *on_the_way, (minute, _) = _trip(leave[-1], here, position_m[at + 1], rng)
@@ -67,6 +73,10 @@ def invented_life(seed: int, days: int = 42) -> Life:
     ends = np.minimum(leave, days * DAY_MINUTES)
     visits = (each[kept] for each in (place, position_m, np.array(arrive), ends))
     return Life(days, *visits, knot_minute, knot_m)  # type: ignore[call-arg, arg-type]
+
+
+def scatter(count: int, rng: np.random.Generator) -> np.ndarray:
+    return rng.normal(size=count) + 1j * rng.normal(size=count)
 
 
 def _trip(

@@ -1,0 +1,3 @@
+import numpy as np
+
+def so_far(points_m: np.ndarray, error_m: np.ndarray, radius_m: float) -> np.ndarray: ...
