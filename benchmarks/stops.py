@@ -1,4 +1,4 @@
-"""Stop detection against fastmob, from a DataFrame to a DataFrame, on the same binned fixes."""
+"""Stop detection against fastmob, from a DataFrame to a DataFrame, on the same fixes."""
 
 from itertools import product
 
@@ -19,11 +19,12 @@ forms = fixes, polars.from_pandas(fixes)
 
 for (people, days), (name, ids) in product([(1, 365), (100, 365), (2000, 14)], IDS.items()):
     load = LOAD.format(path=str(cohort_file(people, days)), ids=ids)
-    ours = timed(OURS, f"{load}from mobpred import stops", "stops(fixes, preset='papers')", 9)
     calls = (
         f"stay_locations(forms[{form}], 15, 0.05, no_data_for_minutes=1440)" for form in (0, 1)
     )
     peer = min(timed(PEERS, load + PEER, call, 9) for call in calls)
-    compare(f"stops, {people} people for {days} days, {name}", ours, "fastmob", peer)
-    ours = timed(OURS, f"{load}from mobpred import stops", "stops(fixes)", 3)
-    compare("  and with each person's step chosen and silences inferred", ours, "fastmob", peer)
+    for preset in ("none", "papers"):
+        ours = timed(
+            OURS, f"{load}from mobpred import stops", f"stops(fixes, preset={preset!r})", 9
+        )
+        compare(f"stops, {people} people for {days} days, {name}, {preset=}", ours, "fastmob", peer)

@@ -35,10 +35,10 @@ cdef inline double minutes(Fixes* fixes, Py_ssize_t start, Py_ssize_t end) noexc
 
 
 cdef inline double variance_of(Fixes* fixes, Py_ssize_t i) noexcept nogil:
-    """Per axis. A stated accuracy is about 1.6 times the noise, and good GPS has 8 m of noise."""
+    """Per axis. A stated accuracy is about 1.6 times the noise, and good GPS has 6 m of noise."""
     if fixes.accuracy_m and fixes.accuracy_m[i] > 0:
         return fixes.noise_scale * max(fixes.accuracy_m[i] * (1 / 1.6), 3) ** 2
-    return fixes.noise_scale * 64
+    return fixes.noise_scale * 36
 
 
 cdef double apart_m(Fixes* fixes, Py_ssize_t a, Py_ssize_t b) noexcept nogil

@@ -61,14 +61,16 @@ cdef inline void absorb(Spell* spell, Spell* later) noexcept nogil:
     spell.scatter, spell.hops = spell.scatter + later.scatter, spell.hops + later.hops
 
 
-cdef inline bint are_together(Fixes* fixes, Spell* spell, Spell* later, Rules* rules) noexcept nogil:
+cdef inline bint are_together(Fixes* fixes, Spell* spell, Spell* later, double radius_m) noexcept nogil:
     cdef double apart = squared_m(spell, later.lat, later.lon)
-    return apart <= rules.radius_m ** 2 or apart <= reach_squared(
-        rules.radius_m, doubt(fixes, spell, spell) + doubt(fixes, later, spell)
+    return apart <= radius_m ** 2 or apart <= reach_squared(
+        radius_m, doubt(fixes, spell, spell) + doubt(fixes, later, spell)
     )
 
 
-cdef Py_ssize_t rejoin(Fixes* fixes, Spell* spells, Py_ssize_t top, Rules* rules) noexcept nogil:
+cdef Py_ssize_t rejoin(
+    Fixes* fixes, Spell* spells, Py_ssize_t top, Rules* rules, double radius_m
+) noexcept nogil:
     """Merge the last spell into a recent one at its spot, and drop those between. Gives the new last."""
     cdef Py_ssize_t back, between
     cdef double apart
@@ -77,7 +79,7 @@ cdef Py_ssize_t rejoin(Fixes* fixes, Spell* spells, Py_ssize_t top, Rules* rules
             break
         if minutes(fixes, spells[back].last, spells[back + 1].first) > rules.gap_minutes:
             break
-        if are_together(fixes, &spells[back], &spells[top], rules):
+        if are_together(fixes, &spells[back], &spells[top], radius_m):
             for between in range(back + 1, top):  # near misses are scatter, and far ones spikes
                 apart = squared_m(&spells[back], spells[between].lat, spells[between].lon)
                 if apart < (3 * rules.radius_m) ** 2:
@@ -89,7 +91,8 @@ cdef Py_ssize_t rejoin(Fixes* fixes, Spell* spells, Py_ssize_t top, Rules* rules
 
 
 cdef Py_ssize_t gather(Fixes* fixes, Spell* spells, Rules* rules) noexcept nogil:
-    """Gives the number of spells."""
+    """Gives the number of spells. They end readily, as centres tell near spots apart better than fixes."""
+    cdef double close_m = 0.6 * rules.radius_m
     cdef Py_ssize_t i, last = 0, top = -1
     cdef Spell fix = Spell(0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0)
     cdef double dwell, hop, precision, last_precision = 0, scaled_at = 1000
@@ -104,8 +107,8 @@ cdef Py_ssize_t gather(Fixes* fixes, Spell* spells, Rules* rules) noexcept nogil
         fix.weight = fix.dwell * precision
         fix.spread = fix.weight * fix.dwell
         is_joined = top >= 0 and minutes(fixes, last, i) <= rules.gap_minutes
-        if is_joined and not are_together(fixes, &spells[top], &fix, rules):
-            top, is_joined = rejoin(fixes, spells, top, rules), False
+        if is_joined and not are_together(fixes, &spells[top], &fix, close_m):
+            top, is_joined = rejoin(fixes, spells, top, rules, rules.radius_m), False
         if is_joined:
             absorb(&spells[top], &fix)
             hop = north_m(fix.lat - fixes.lat[last]) ** 2
@@ -116,9 +119,9 @@ cdef Py_ssize_t gather(Fixes* fixes, Spell* spells, Rules* rules) noexcept nogil
             if abs(fix.lat - scaled_at) > 0.02:
                 scaled_at, fix.east_scale = fix.lat, east_scale(fix.lat)
             spells[top + 1] = fix
-            top = rejoin(fixes, spells, top + 1, rules)
+            top = rejoin(fixes, spells, top + 1, rules, close_m)
         last, last_precision = i, precision
-    return rejoin(fixes, spells, top, rules) + 1
+    return rejoin(fixes, spells, top, rules, rules.radius_m) + 1
 
 
 cdef inline double wait_after(Fixes* fixes, Spell* spell) noexcept nogil:
@@ -161,19 +164,16 @@ cdef inline double hop_m(Fixes* fixes, Py_ssize_t i) noexcept nogil:
 
 
 cdef double blur_m(Fixes* fixes, Spell* spell) noexcept nogil:
-    """How far off a stay may be that was seen only from its door, if the person was still under way."""
-    cdef Py_ssize_t last = spell.first, back
-    if spell.dwell > 2 * LONGEST_DWELL_MINUTES:
+    """How far off a stay may be that was seen only from its door, before a silence."""
+    cdef Py_ssize_t last
+    if spell.dwell > 3 * LONGEST_DWELL_MINUTES:
         return 0
-    while last < spell.last and minutes(fixes, last, last + 1) <= BRIEF_MINUTES:
-        last += 1
-    cdef double final_m = hop_m(fixes, last)
-    if final_m > 2 * DOOR_M and final_m > 0.8 * hop_m(fixes, last - 1):  # up to one more such hop
-        return min(final_m / 2, MAX_BLUR_M)
-    back = last
-    while back and minutes(fixes, back - 1, last) <= 2 and not fixes.verdict[back - 1]:
-        back -= 1
-    return min(apart_m(fixes, back, last) / 4, DOOR_M)
+    for last in range(spell.first, min(spell.last + 1, fixes.count - 1)):
+        if minutes(fixes, last, last + 1) > BRIEF_MINUTES:
+            if hop_m(fixes, last) < 0.8 * hop_m(fixes, last - 1):
+                return DOOR_M
+            return min(max(hop_m(fixes, last) / 2, DOOR_M), MAX_BLUR_M)  # they went on at full pace
+    return 0
 
 
 cdef inline Spot spot_of(Stay* stay) noexcept nogil:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mobpred.symbols.earth import distances_m, unit_vectors
 from mobpred.synthetic.cohort import DAY_MINUTES, WORK, Routine, degrees, times_of
 
 APART_M = 150
@@ -42,6 +43,18 @@ class Life:
         return pd.DataFrame(
             {"time": time, "end": end, "lat": lat, "lon": lon, "location": self.place}
         )
+
+    def f1(self, found: pd.DataFrame) -> float:
+        """A found visit is right if it overlaps a true one within 100 m, which it alone may match."""
+        from scipy.sparse import csgraph, csr_array
+
+        pairs = found.merge(self.diary(), "cross", suffixes=("", "_true"))
+        ends = (unit_vectors(pairs[f"lat{n}"], pairs[f"lon{n}"]) for n in ("", "_true"))
+        is_right = (pairs["time"] <= pairs["end_true"]) & (pairs["time_true"] <= pairs["end"])
+        is_right &= distances_m(*ends) <= 100
+        links = csr_array(is_right.to_numpy().reshape(len(found), len(self.place)))
+        right = np.count_nonzero(csgraph.maximum_bipartite_matching(links) >= 0)
+        return 2 * right / (len(found) + len(self.place))
 
 
 def invented_life(seed: int, days: int = 42) -> Life:
