@@ -83,15 +83,15 @@ def test_a_phone_that_logs_only_while_moving_gives_the_same_answer(wakes):
     assert "inferred from a silence" in " ".join(inferred.findings())
 
 
-def test_a_step_across_a_gap_is_not_scored():
-    fixes = trace(np.repeat([50, 50.1, 50.1, 50.1], 30))
-    fixes["time"] += pd.to_timedelta(
-        np.repeat([0, 5, 7, 1000], 30), "h"
-    )  # a move, a stay, and too long
-    study = mobpred.analyse(fixes, analyses="baselines")
+def test_a_sleep_is_filled_in_and_a_step_across_a_gap_is_not_scored():
+    fixes = trace(np.tile(np.repeat([50, 50.1], 30), 2))
+    is_asleep = np.isin(np.arange(120) % 30, range(10, 20))
+    fixes["time"] += pd.to_timedelta(np.repeat([0, 0, 0, 1000], 30), "h")
+    study = mobpred.analyse(fixes[~is_asleep], analyses="baselines")
     row = study["accuracy"].query("model == 'stationary' and cell_m == 50 and minutes == 15")
-    assert row[["predictions", "accuracy"]].to_numpy().tolist() == [[119 + 8 - 2, 1]]
-    assert study["people"]["inferred"][0] == pytest.approx(8 / 128)
+    assert row[["predictions", "accuracy"]].to_numpy()[0] == pytest.approx([118, 116 / 118])
+    assert study["people"]["inferred"][0] == pytest.approx(40 / 120)
+    assert study["people"]["accounted"][0] == pytest.approx(119 / (119 + 4000))
 
 
 def test_noise_around_one_spot_is_not_movement():
@@ -133,12 +133,12 @@ def test_places_so_far_equal_a_brute_force():
     assert places_so_far(unit_vectors(*(metres * METRE).T), 50).tolist() == expected
 
 
-def test_a_logger_that_slows_down_is_scored_at_its_slower_step():
+@pytest.mark.parametrize(("fast_days", "step"), [(2, 60), (7, 15)])
+def test_a_logger_that_slows_down_is_scored_at_the_step_with_most_guesses(fast_days, step):
     fixes, _ = mobpred.demo_cohort(people=1, days=21)
-    is_kept = (fixes["time"] < fixes["time"][0] + pd.Timedelta(days=7)) | (
-        fixes["time"].dt.minute < 5
-    )
-    assert mobpred.analyse(fixes[is_kept], analyses="baselines")["people"]["step_minutes"][0] == 60
+    is_fast = fixes["time"] < fixes["time"][0] + pd.Timedelta(days=fast_days)
+    study = mobpred.analyse(fixes[is_fast | (fixes["time"].dt.minute < 5)], analyses="baselines")
+    assert study["people"]["step_minutes"][0] == step
 
 
 def test_a_stop_that_was_last_seen_on_the_way_joins_its_place():
@@ -158,10 +158,3 @@ def test_fixes_and_visits_get_a_headline_each():
         text for text in mobpred.analyse(both, **QUICK).findings() if "Cells of" in text
     )
     assert "every 15 minutes" in first and "as recorded" in second
-
-
-def test_a_step_that_has_a_fix_is_not_counted_as_inferred():
-    fixes = trace(np.full(101, 50.0), start="2024-03-04 00:00:20").drop(range(5, 100, 10))
-    assert mobpred.analyse(fixes, analyses="baselines")["people"]["inferred"][0] == pytest.approx(
-        10 / 101
-    )

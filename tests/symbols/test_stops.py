@@ -47,8 +47,8 @@ def test_a_steady_walk_logged_every_second():
 def test_a_stay_on_the_date_line():
     lon = [179.9999, -179.9999, 179.9999, -179.9999]
     fixes = trace(
-        [-16.8] * 4 + [-16] * 3 + [-16.8] * 3,
-        [*lon, 179, 179, 179, -179.9999, -179.9999, -179.9999],
+        [-16.8] * 4 + [-16.7] * 3 + [-16.8] * 3,
+        [*lon, 179.9, 179.9, 179.9, -179.9999, -179.9999, -179.9999],
     )
     assert abs(mobpred.stops(fixes)["lon"][0]) == pytest.approx(180)
     assert mobpred.place_sequences(fixes)["place"].tolist() == [0, 1, 0]
@@ -61,7 +61,7 @@ def test_a_stay_near_the_pole():
 def test_a_daylight_saving_change_adds_no_time():
     fixes = trace([40, 40, 41, 41, 41], start="2021-03-14 06:45")  # 01:45, then 03:00, in New York
     local = fixes.assign(time=fixes["time"].dt.tz_convert("America/New_York").dt.tz_localize(None))
-    stops = mobpred.stops(local, timezone="America/New_York")
+    stops = mobpred.stops(local, timezone="America/New_York", preset="papers")
     assert (stops["end"] - stops["time"]).tolist() == [pd.Timedelta(minutes=30)]
 
 

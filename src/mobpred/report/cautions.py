@@ -6,14 +6,14 @@ import pandas as pd
 
 from mobpred.datasets import dataset_named
 from mobpred.evaluation.ceiling import MIN_SYMBOLS
-from mobpred.figures.words import counted, people_text, percent, sentence
+from mobpred.figures.words import counted, people_text, sentence
 from mobpred.report.headline import sequences_of
+from mobpred.report.recording import on_recording
 from mobpred.summaries.answer import compared
 from mobpred.summaries.tables import Tables
 
 MAX_NAMED_FILES = 5
 GEOLIFE_PEOPLE = 182
-NOTABLE_INFERRED = 0.0005  # any less would be shown as 0.0%
 OLDER_EVENT_NOTES = "call or SMS|event"  # older folders list these among the dropped locations
 ITEMS = {"next_place": "visits", "next_cell": "time steps"}
 
@@ -129,14 +129,7 @@ def _on_gaps(results: Tables) -> Iterator[str]:
     has_steps = bool(questions.keys() & {"next_cell", "next_sample"})
     if is_on_grid or (has_steps and results.settings.silences == "ignore"):
         yield "A step across a gap in the data is scored like any other, though more time has passed."
-    if (
-        results.has("accuracy")
-        and (share := results["people"]["inferred"].mean()) > NOTABLE_INFERRED
-    ):
-        yield (
-            f"On average, {percent(share)} of a person's time steps had no fix, and were inferred from "
-            "a silence: when the record stops and resumes nearby, the person is taken to have stayed."
-        )
+    yield from on_recording(results)
 
 
 def _on_input(results: Tables) -> Iterator[str]:

@@ -101,11 +101,18 @@ def _cells(results: Tables) -> Iterator[str]:
     yield f"A cell was {cell}, and the time step was {step} minutes{chosen}."
     if settings.noise_m and results.has_positions:
         yield f"Movement within {settings.noise_m} m of one spot was treated as noise."
-    if settings.silences == "infer":
+    if _is_by_older_rules(results):
+        yield "Silences were filled in as the manual of mobpred 0.2 describes."
+    elif settings.silences == "infer":
         yield (
-            f"A silence of up to {settings.stop_gap_hours:g} hours that ended near where it began was "
-            "treated as a stay, and a step across any other gap was not scored."
+            f"A silence of up to {settings.stop_gap_hours:g} hours within a stay was filled in if the "
+            "person's silences of that length ended elsewhere at most half as often as other stretches "
+            "of that length. A step across any other silence was not scored."
         )
+
+
+def _is_by_older_rules(results: Tables) -> bool:
+    return results.settings.silences == "infer" and results["people"]["accounted"].isna().all()
 
 
 def _places(results: Tables, people: pd.DataFrame) -> Iterator[str]:
@@ -118,7 +125,16 @@ def _places(results: Tables, people: pd.DataFrame) -> Iterator[str]:
     kinds = (
         people["visits_from"].astype(object).fillna(is_regular.map({True: "fixes", False: "rows"}))
     )
-    if (has_stops := (kinds == "fixes") & (sources == "positions")).any():
+    has_stops = (kinds == "fixes") & (sources == "positions")
+    has_stays = has_stops.any() and settings.silences == "infer" and not _is_by_older_rules(results)
+    if has_stays:
+        yield (
+            f"Among fixes, a visit was a stay of at least {settings.stop_minutes:g} minutes within "
+            f"{settings.stop_m} m of one centre, or further where the fixes were noisy. Brief excursions "
+            "and impossible jumps were ignored. On a device that recorded journeys, a silence with no "
+            "journey in it counted towards the stay. So did the waits around a lone fix at a known place."
+        )
+    elif has_stops.any():
         yield (
             f"Among regular fixes, a visit was a run of fixes, each within {settings.stop_m} m of the "
             f"one before, that lasted over {settings.stop_minutes:g} minutes."
@@ -130,9 +146,12 @@ def _places(results: Tables, people: pd.DataFrame) -> Iterator[str]:
         yield "Where the records had location ids, the ids were the places."
     if (sources == "positions").any() and settings.places == "so_far":
         is_blurred = has_stops.any() and settings.silences == "infer"
-        wider = ", or further after a silence" if is_blurred else ""
+        wider = ", or further if its position was unsure" if is_blurred else ""
+        nearest = (
+            "the nearest earlier place" if has_stays else "the place of the nearest earlier visit"
+        )
         yield (
-            f"A visit took the place of the nearest earlier visit within {settings.place_m} m{wider}, "
+            f"A visit took {nearest} within {settings.place_m} m{wider}, "
             "and otherwise began a new place."
         )
     elif (sources == "positions").any():

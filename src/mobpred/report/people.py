@@ -29,6 +29,7 @@ def people_table(results: Tables) -> pd.DataFrame:
     }
     facts = {"Rows": people["fixes"], "Days": people["span_days"].round(decimals)}
     facts |= {"Visits": people["stops"]} if results.has("accuracy") else {}
+    facts |= {"Time accounted for (%)": (100 * people["accounted"]).round()}
     facts |= {"Why a prediction is missing": reasons_of(results).set_axis(people.index)}
     groups["Data"] = pd.DataFrame(facts).dropna(axis=1, how="all")
     return pd.concat(groups, axis=1).reindex(people.index)

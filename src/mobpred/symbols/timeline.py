@@ -14,6 +14,7 @@ from mobpred.symbols.sampling import JITTER, spread, supports
 USUAL_STEP_MINUTES = 15
 ROUND_MINUTES = (2, 3, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720, 1440)
 MAX_INFERRED_FIXES = 20_000_000  # 570 years of them at the usual step
+LEAST_Z = 2.5  # standard errors, so that a few lucky silences are not taken for sleep
 MOMENTS = spread(1000)
 
 
@@ -49,11 +50,16 @@ class Timeline:
         )
         is_held = self._stay_in(silences) >= 0
         octaves = np.floor(np.log2(waits_us[silences] / step_us))
+        is_sure = False
         for octave in np.unique(octaves[is_held]):
             alike = octaves == octave
-            moves = 1 - is_held[alike].mean()
-            is_held[alike] &= moves <= self._moving_share(np.median(waits_us[silences[alike]])) / 2
-        return silences[is_held]
+            share, count = self._moving_share(np.median(waits_us[silences[alike]])), alike.sum()
+            moves = count - is_held[alike].sum()
+            is_held[alike] &= (are_few := moves <= count * share / 2)
+            is_sure |= are_few and count * share - moves > LEAST_Z * np.sqrt(count * share)
+        asleep = silences[is_held]
+        is_much = waits_us[asleep].sum() > waits_us[waits_us <= self.longest_wait_us].sum() / 4
+        return asleep if is_sure or (is_much and len(asleep) >= 3) else asleep[:0]
 
     def logging_minutes(self, least: int) -> int | None:
         """The time step that gives the most guesses: `least`, or the device's usual longer wait."""
