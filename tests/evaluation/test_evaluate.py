@@ -9,6 +9,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+from support import trace
 
 from mobpred import MobpredError, analyse, demo_cohort, evaluate, forecast, place_sequences
 from mobpred.predictors.choice import Choices, log_losses
@@ -109,6 +110,18 @@ def test_a_fitted_network_is_not_told_the_place_that_it_is_asked_for():
     )
     assert first.predictions["confidence"].tolist() == second.predictions["confidence"].tolist()
     assert second.scores["acc_10"].item() == 0 < first.scores["acc_10"].item()
+
+
+@pytest.mark.filterwarnings("ignore:.*never named")
+@pytest.mark.parametrize("task", ["next_place", "next_cell"])
+def test_guessing_an_unseen_number_is_a_miss(task):
+    class NextNumber:
+        def predict(self, history):
+            return {history["place"].max() + 1: 1}
+
+    fixes = trace(np.random.default_rng(0).uniform(40, 50, 30).repeat(3))
+    found = evaluate(fixes, NextNumber(), task).predictions
+    assert found["first_visit"].sum() == 29 and found["rank"].isna().all()
 
 
 def test_fit_is_given_the_training_rows_alone():

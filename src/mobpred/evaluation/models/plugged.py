@@ -46,18 +46,23 @@ class Plugged:
         for _, person, step in asked:
             history = pasts[person].at(step)
             with blamed(self.name, at_step(everyone[person], step), advice):
-                places, chances = _ranking(self.model.predict(history), pasts[person].spelling)
+                answer = self.model.predict(history)
+                places, chances = _ranking(answer, pasts[person].spelling(step))
             yield Answers(person, np.array([step]), places[None], chances[None])
 
 
 class _Past:
     def __init__(self, cases: Cases) -> None:
         self.frame = _frame(cases)
-        self.spelling = {str(name): name for name in cases.details.names}
+        self.names, self.seen = cases.details.names, np.maximum.accumulate(cases.history.codes) + 1
         hidden = {"arrival": ["end", "next_time"], "departure": ["next_time"]}.get(
             cases.history.known, []
         )
         self.hidden = [self.frame.columns.get_loc(name) for name in hidden if name in self.frame]
+
+    def spelling(self, step: int) -> dict[str, Any]:
+        """Only the places so far: the next number would otherwise name whichever place is new."""
+        return {str(name): name for name in self.names[: self.seen[step]]}
 
     def at(self, step: int) -> pd.DataFrame:
         """A copy, so that the model can neither reach later rows through it nor change them."""
