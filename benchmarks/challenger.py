@@ -17,25 +17,25 @@ from mobpred.core.notes import Notes
 from mobpred.datasets.download import kept_at
 from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.evaluation.ceiling import MIN_SYMBOLS, ceiling
-from mobpred.evaluation.task import Task
-from mobpred.predictors import best, sequence
+from mobpred.predictors import sequence
+from mobpred.predictors.best import BEST, Best, best_for
 from mobpred.predictors.evidence.moves import destination_choices
-from mobpred.predictors.protocol import History
+from mobpred.predictors.task import Task
 from mobpred.results.settings import Settings
 
 MAX_FITTED_ROWS = 400_000
 
 
-def options(history: History) -> tuple[np.ndarray, np.ndarray]:
+def options(task: Task, best: Best) -> tuple[np.ndarray, np.ndarray]:
     """Steps × options × features, and the places on offer."""
-    choices, places = zip(*sequence.questions(history), strict=True)
+    choices, places = zip(*sequence.questions(task, best.weights_for(task)), strict=True)
     evidence, places = np.concatenate([each.features for each in choices]), np.concatenate(places)
     steps, clock, ranking = (
         np.arange(len(places)),
-        history.clock,
-        best.rank(history, places.shape[1]),
+        task.clock,
+        best.rank(task, np.arange(1, len(task.codes)), places.shape[1]),
     )
-    moves, destinations = destination_choices(history.codes, clock, steps, steps + 1)
+    moves, destinations = destination_choices(task.codes, clock, steps, steps + 1)
 
     def at_places(others: np.ndarray, values: np.ndarray) -> np.ndarray:
         return (places[:, :, None] == others[:, None, :]).astype(np.float32) @ values
@@ -50,9 +50,9 @@ def options(history: History) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(parts, axis=2, dtype=np.float32), places
 
 
-def challenge(name: str, tasks: list[Task]) -> None:
+def challenge(name: str, tasks: list[Task], best: Best = BEST) -> None:
     tasks = [task for task in tasks if len(task.codes) >= MIN_SYMBOLS]
-    asked, rows = [(task, *options(task.history)) for task in tasks], []
+    asked, rows = [(task, *options(task, best)) for task in tasks], []
     for fitted, scored in [(asked[::2], asked[1::2]), (asked[1::2], asked[::2])]:
         X = np.concatenate([features[places >= 0] for _, features, places in fitted])
         y = np.concatenate(
@@ -68,7 +68,9 @@ def challenge(name: str, tasks: list[Task]) -> None:
             guesses = places[
                 np.arange(len(places)), np.where(places >= 0, scores, -np.inf).argmax(axis=1)
             ]
-            rows.append({"challenger": np.mean(guesses == task.codes[1:]), **vars(ceiling(task))})
+            rows.append(
+                {"challenger": np.mean(guesses == task.codes[1:]), **vars(ceiling(task, best))}
+            )
     found = pd.DataFrame(rows)
     means = ", ".join(
         f"{column} {found[column].mean():.1%}"
@@ -88,8 +90,9 @@ people = [
     for p in read_people(kept_at("studentlife"), None, settings, Notes())
 ]
 people = [person for person in people if person.period(settings).qualifies]
-challenge("StudentLife, next place", [person.next_place(settings) for person in people])
-challenge("StudentLife, next cell", [person.next_cell(settings) for person in people])
+held_out = best_for("studentlife")
+challenge("StudentLife, next place", [person.next_place(settings) for person in people], held_out)
+challenge("StudentLife, next cell", [person.next_cell(settings) for person in people], held_out)
 
 settings = Settings.parse({"users": SMITH_PEOPLE, "minutes": 5, "focus_minutes": 5})
 people = [Prepared(p, None) for p in read_people(geolife(), None, settings, Notes())]

@@ -10,10 +10,9 @@ from threadpoolctl import threadpool_limits
 
 import mobpred
 from mobpred.predictors.features import EVENT_COUNTS, stop_features
-from mobpred.predictors.protocol import History
 from mobpred.predictors.regressions import MODELS, design_matrix
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import changes, encode
-from mobpred.symbols.earth import unit_vectors
 
 SAMPLED_STEPS = 10  # scikit-learn's time is extrapolated from evenly spaced steps
 
@@ -28,14 +27,13 @@ def problem(stops: int) -> tuple[dict, np.ndarray]:
     arrivals = pd.Timestamp("2024-01-01", tz="UTC") + pd.to_timedelta(
         rng.exponential(8, stops).cumsum(), "h"
     )
-    features = stop_features(
-        codes, arrivals, unit_vectors(*rng.normal(0, 0.03, (stops, 2))[codes].T)
-    )
+    lat, lon = rng.normal(0, 0.03, (stops, 2))[codes].T
+    features = stop_features(Task(codes, lambda: arrivals, lat=lat, lon=lon))
     features |= {name: np.log1p(rng.poisson(0.3, stops)) for name in EVENT_COUNTS}
     features["bt_unique"] = np.log1p(rng.poisson(3, stops))
     features["bt_entropy"] = features["bt_unique"] * rng.random(stops)
     return {
-        model: design_matrix(History(codes, features=features), names)[:-1]
+        model: design_matrix(Task(codes, features=features), names)[:-1]
         for model, names in MODELS.items()
     }, codes[1:]
 

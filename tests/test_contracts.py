@@ -27,10 +27,11 @@ from mobpred.io.protocol import InputFile
 from mobpred.pipeline.fingerprints import LAYERS, PACKAGE
 from mobpred.predictors import ALL_PREDICTORS
 from mobpred.predictors.features import FEATURES
-from mobpred.predictors.protocol import History
+from mobpred.predictors.task import Task
 from mobpred.results.format import SCHEMAS
 from mobpred.results.settings import Settings
 from mobpred.symbols.codes import encode
+from mobpred.symbols.spaces import Cells, Places
 
 
 @pytest.fixture(scope="module")
@@ -87,40 +88,47 @@ def invented_history(seed, length):
     }
 
 
-def as_history(columns):
-    times = pd.to_datetime(np.cumsum(columns["waits"]), unit="m", utc=True)
-    return History(
-        encode(columns["places"]), lambda: times, {name: columns[name] for name in FEATURES}
+def as_task(columns, are_visits):
+    times, codes = (
+        pd.to_datetime(np.cumsum(columns["waits"]), unit="m", utc=True),
+        columns["places"],
     )
+    lat, lon, features = 50 + codes / 100, 10 + codes % 3 / 100, {n: columns[n] for n in FEATURES}
+    task = Task(encode(codes), lambda: times, lat=lat, lon=lon, features=features)
+    cells = Cells(lat[task.first_items], lon[task.first_items], 500)
+    places = Places(cells.keys, np.full(len(cells.keys), None), cells.lat, cells.lon, 500)
+    return replace(task, are_visits=are_visits, space=places if are_visits else cells)
 
 
-@pytest.mark.parametrize("name", ALL_PREDICTORS)
-def test_a_predictor_ranks_known_places_from_the_past_alone(name):
-    rank, real, other = (
-        ALL_PREDICTORS[name].rank,
-        invented_history(0, 120),
-        invented_history(1, 150),
-    )
-    history = as_history(real)
-    places, chances = rank(history, 4)
-    assert places.shape == chances.shape == (119, 4)
-    assert (places <= np.maximum.accumulate(history.codes)[:-1, None]).all()
+@pytest.mark.parametrize(
+    ("name", "task"), [(name, task) for name, each in ALL_PREDICTORS.items() for task in each.tasks]
+)
+def test_a_predictor_ranks_from_the_past_alone(name, task):
+    model, real, other = ALL_PREDICTORS[name], invented_history(0, 120), invented_history(1, 150)
+
+    def built(columns):
+        found = as_task(columns, task == "next_place")
+        return replace(found, is_training=np.zeros(len(found.codes), bool))
+
+    def rank(columns, top):
+        own = built(columns)
+        return model.rank(own, own.targets, top).in_keys(own, own.steps)[:2]
+
+    trained = replace(built(invented_history(2, 60)), is_training=np.ones(60, bool))
+    model = model.fit([trained.training()])
+    places, chances = rank(real, 4)
+    assert places.shape == chances.shape and len(places) == 119 and places.shape[1] <= 4
     assert all(len(set(row[row >= 0])) == (row >= 0).sum() for row in places)
     assert (
         (np.diff(chances) <= 1e-6).all() and (chances >= 0).all() and not chances[places < 0].any()
     )
     assert (chances.sum(axis=1) <= 1 + 1e-6).all()
-    is_clear = chances[:, 0] > chances[:, 1] + 1e-2
-    assert (rank(history, 1).places[is_clear, 0] == places[is_clear, 0]).all()
+    is_clear = chances[:, 0] > chances[:, 1:].max(axis=1, initial=0) + 1e-2
+    assert (rank(real, 1)[0][is_clear, 0] == places[is_clear, 0]).all()
     for step in (0, 7, 80):
-        changed = rank(
-            as_history(
-                {key: np.append(real[key][: step + 1], other[key][step + 1 :]) for key in real}
-            ),
-            4,
-        )
-        assert (changed.places[: step + 1] == places[: step + 1]).all()
-        assert changed.chances[: step + 1] == pytest.approx(chances[: step + 1], abs=1e-5)
+        changed = rank({k: np.append(real[k][: step + 1], other[k][step + 1 :]) for k in real}, 4)
+        assert (changed[0][: step + 1] == places[: step + 1]).all()
+        assert changed[1][: step + 1] == pytest.approx(chances[: step + 1], abs=1e-5)
 
 
 @pytest.fixture(scope="module")

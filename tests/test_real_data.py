@@ -3,12 +3,8 @@ import pytest
 from support import REFERENCE, real
 
 import mobpred
-from mobpred.api.reading import read_people
-from mobpred.core.notes import Notes
-from mobpred.core.settings import ReadSettings
 from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.datasets.splits.protocol import SETTINGS
-from mobpred.predictors.weights import fitted_as
 
 pytestmark = pytest.mark.real_data
 CELL = ["sampling", "order", "minutes"]
@@ -77,15 +73,14 @@ def test_studentlife_equals_the_reference():
     assert study.scores("exploration")["best"].mean() >= 0.34
 
 
-def test_the_people_that_best_was_fitted_on_are_known_by_their_data():
-    fixes = mobpred.read(real("studentlife"), users=["u00", "u01", "u27"])
-    later = fixes[fixes["time"] > "2013-04-15"].replace({"user": {"u00": "x", "u01": "u02"}})
-    people = read_people(later, None, ReadSettings(), Notes())
-    assert {person.user: fitted_as(person) for person in people} == {
-        "x": "u00",
-        "u02": None,
-        "u27": None,
-    }
+def test_the_students_that_best_was_fitted_on_get_weights_that_have_not_seen_them():
+    fixes = mobpred.read(real("studentlife"), users=["u00", "u27"])
+    rules = {"preset": "papers", "bin_minutes": 20, "min_days": 28, "timezone": "America/New_York"}
+    shared, own = (
+        mobpred.evaluate(fixes, "best", **rules, dataset=dataset).per_person.query("cases == 'all'")
+        for dataset in (None, "studentlife")
+    )
+    assert (own["log_loss"] != shared["log_loss"]).tolist() == [True, False]
 
 
 def test_three_weeks_of_studentlife_get_both_tasks_by_default():

@@ -13,7 +13,7 @@ from mobpred.api.reading import read_people
 from mobpred.core.notes import Notes
 from mobpred.core.settings import ReadSettings
 from mobpred.figures import ALL_TOPICS
-from mobpred.predictors.features import event_features
+from mobpred.predictors.features import event_features, stop_features
 from mobpred.results.settings import Settings
 from mobpred.summaries.claims import Claim
 from mobpred.symbols.period import PeriodSettings
@@ -88,7 +88,7 @@ def test_features_worked_out_on_paper():
     around = event_features(prepared.person.events, prepared.period(settings).visits.arrival_us, 30)
     features = {
         name: values.tolist()
-        for name, values in (prepared.stop_features(settings) | around).items()
+        for name, values in (stop_features(prepared.next_place(settings)) | around).items()
     }
     assert prepared.zone == "Europe/Berlin"
     assert features["hour"] == [22, 23, 0, 1]

@@ -8,8 +8,9 @@ from mobpred.evaluation.calibration import KNOWN_KINDS, calibration, fit_constan
 from mobpred.evaluation.ceiling import Signs, stored_constants
 from mobpred.evaluation.hierarchy import Level
 from mobpred.evaluation.hindsight import agreement_gain
-from mobpred.evaluation.task import Task
-from mobpred.predictors.protocol import History
+from mobpred.evaluation.scoring import score
+from mobpred.predictors.best import BEST
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import earlier_run, encode, lagged
 
 
@@ -110,8 +111,8 @@ def test_an_exact_cycle_is_found(period, has_times):
 
 
 def test_agreement_equals_counting_pairs():
-    task = Task(History(encode(np.tile(np.random.default_rng(0).integers(60, size=150), 2))))
-    here, following, hits, found = task.codes[:-1], task.codes[1:], task.hits("best"), []
+    task = Task(encode(np.tile(np.random.default_rng(0).integers(60, size=150), 2)))
+    here, following, hits, found = task.codes[:-1], task.codes[1:], score(BEST, task).hits, []
     for other in (here, lagged(here), earlier_run(here, 1)):
         gains = np.zeros(299)
         for at in range(299):
@@ -120,7 +121,7 @@ def test_agreement_equals_counting_pairs():
                 np.mean(following[is_alike] == following[at]) - hits[at] if is_alike.any() else 0
             )
         found.append(gains.mean() - gains.std() / np.sqrt(299))
-    assert agreement_gain(task) == pytest.approx(max(found))
+    assert agreement_gain(task, score(BEST, task).hits) == pytest.approx(max(found))
     assert max(found) > 0.01
 
 

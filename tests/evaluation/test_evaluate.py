@@ -5,13 +5,15 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_rel
 from sklearn import metrics
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, LogisticRegressionCV
+from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import BernoulliNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
-from support import trace
+from support import mobpred, trace
 
-from mobpred import MobpredError, analyse, demo_cohort, evaluate, forecast, place_sequences
+from mobpred import MobpredError, analyse, demo_cohort, evaluate, forecast, load, place_sequences
 from mobpred.predictors.choice import Choices, log_losses
 from mobpred.predictors.network import Network
 
@@ -183,10 +185,23 @@ def test_the_new_baselines_equal_brute_force(repeats):
                 order += [place for place, _ in Counter(followed[::-1]).most_common()]
             return [(place, -rank) for rank, place in enumerate(dict.fromkeys(order))]
 
-    result = evaluate(stays(3), ["recent", Recent, "markov2", BackOff], repeats=repeats)
+    class Other:
+        def predict(self, history):
+            past = history["place"].tolist()
+            counts = Counter(place for place in past[::-1] if place != past[-1])
+            return {place: count / counts.total() for place, count in counts.items()}
+
+    models = ["recent", Recent, "markov2", BackOff, "toploc_other", Other]
+    result = evaluate(stays(3), models, repeats=repeats)
+    assert result.scores.loc["toploc_other"].tolist() == pytest.approx(result.scores.loc["Other"])
     ranks = result.predictions.fillna({"rank": 0}).groupby("model")["rank"].agg(list)
     assert ranks["recent"] == ranks["Recent"] and ranks["markov2"] == ranks["BackOff"]
-    assert result.scores["log_loss"].isna().tolist() == [False, True, False, True]  # scores below 0
+    assert result.scores["log_loss"].isna().tolist()[:4] == [
+        False,
+        True,
+        False,
+        True,
+    ]  # scores below 0
 
 
 @pytest.mark.parametrize(
@@ -256,6 +271,36 @@ def test_classifiers_learn_a_cycle_and_use_the_context():
         for context in (["rain"], [])
     )
     assert told > 0.95 and untold < 0.7
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize(
+    "model",
+    [
+        GridSearchCV(BernoulliNB(), {"alpha": [0.1, 1]}),
+        LogisticRegressionCV(Cs=[10]),
+        KNeighborsClassifier(15),
+    ],
+)
+def test_a_classifier_that_needs_many_moves_answers_once_it_has_them(model):
+    rows = stays(4, 1, 130).drop(columns=["lat", "lon"])
+    rows["place"] = np.resize([7, 8, 9], 130)
+    rows.loc[20, "place"] = 1  # too rare for any fold
+    found = evaluate(rows, [model, "toploc"]).predictions.groupby("model", sort=False)["rank"]
+    own, stand_in = (ranks.eq(1).to_numpy() for _, ranks in found)
+    assert own[:11].tolist() == stand_in[:11].tolist() and own[-30:].mean() > 0.9
+    with pytest.warns(UserWarning, match="`toploc` answered in its place"):
+        evaluate(rows[:12], model)
+
+
+def test_renaming_people_does_not_change_a_fitted_best():
+    rows = stays(11, 6, 120)
+    names = {f"u{number}": f"v{5 - number}" for number in range(6)}
+    first, second = (
+        evaluate(each, "best", split=0.7).predictions.sort_values("time")["probability"].tolist()
+        for each in (rows, rows.replace({"user": names}))
+    )
+    assert first == second
 
 
 @pytest.mark.parametrize("split", [None, 0.6])
@@ -376,3 +421,39 @@ def test_a_forecast_from_fixes_numbers_places_as_place_sequences_does():
         forecast(fixes, "toploc", top=1)["place"].item()
         in place_sequences(fixes)["place"].mode().tolist()
     )
+
+
+BESIDE = """
+from pathlib import Path
+
+def favourite():
+    return Path("beside.txt").read_text()
+
+class Beside:
+    at_import = favourite()
+
+    def __init__(self):
+        self.at_start = favourite()
+
+    def fit(self, people):
+        self.at_fit = favourite()
+
+    def predict(self, history):
+        return {favourite(): 1}
+"""
+
+
+def test_a_model_opens_the_files_beside_it_in_the_command_as_in_the_library(tmp_path, monkeypatch):
+    stays(0, 2, 30).to_csv(tmp_path / "in.csv", index=False)
+    (tmp_path / "beside.txt").write_text("p1")
+    (tmp_path / "beside_model.py").write_text(BESIDE)
+    monkeypatch.chdir(tmp_path)
+    model = "beside_model:Beside"
+    mobpred(
+        "run", "in.csv", "--out", "out", "--set", f"models={model}", "split=0.5", "analyses=best"
+    )
+    stored = load("out")["comparison"].query("model == @model and metric == 'acc_1'")["pooled"]
+    assert stored.iloc[0] == pytest.approx(
+        evaluate("in.csv", model, split=0.5).scores["acc_1"].item()
+    )
+    assert stored.iloc[0] > 0

@@ -1,7 +1,5 @@
 """Changing the stops or the events after step i changes no feature or prediction up to i."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,13 +10,14 @@ from mobpred.analyses.regression import random_exploration
 from mobpred.api.reading import read_people
 from mobpred.core.notes import Notes
 from mobpred.core.person import Events
-from mobpred.predictors import ALL_PREDICTORS, best, regressions, sequence
+from mobpred.predictors import ALL_PREDICTORS, regressions
+from mobpred.predictors.best import BEST
 from mobpred.predictors.features import FEATURES, event_features, stop_features
-from mobpred.predictors.protocol import History
 from mobpred.predictors.regressions import MODELS
+from mobpred.predictors.task import Task
 from mobpred.results.settings import Settings
 from mobpred.symbols.codes import encode
-from mobpred.symbols.earth import unit_vectors
+from mobpred.symbols.spaces import Cells
 from mobpred.symbols.zones import local_times
 
 MINUTE = 60_000_000
@@ -38,25 +37,30 @@ def life(rng, length=70):
     }
 
 
+def guesses(model, task):
+    return model.rank(task, np.arange(1, len(task.codes)), 1).places
+
+
 def everything(stops):
     places, arrival = encode(stops["place"]), np.cumsum(stops["wait"])
     event_us = (arrival[:, None] - stops["ahead"]).ravel()
     order = np.argsort(event_us)
     events = Events(event_us[order], stops["kinds"].ravel()[order], stops["peers"].ravel()[order])
     times = local_times(arrival, "Europe/Berlin")
-    features = stop_features(places, times, unit_vectors(*stops["position"].T))
-    features |= event_features(events, arrival, 30)
-    history = History(places, lambda: times, features)
+    lat, lon = stops["position"].T
+    task = Task(places, lambda: times, lat=lat, lon=lon)
+    task.space = Cells(lat[task.first_items], lon[task.first_items], 500)
+    task.features = features = stop_features(task) | event_features(events, arrival, 30)
     assert set(features) == set(FEATURES)
     return {
         **{f"feature {name}": values for name, values in features.items()},
-        **{name: predictor.rank(history, 1).places for name, predictor in ALL_PREDICTORS.items()},
+        **{name: guesses(predictor, task) for name, predictor in ALL_PREDICTORS.items()},
         **{
-            f"{model} explores": regressions.explores(names, history)
+            f"{model} explores": regressions.explores(names, task)
             for model, names in MODELS.items()
         },
-        "best, no clock": best.rank(History(places), 1).places,
-        "best explores": sequence.explores(history),
+        "best, no clock": guesses(BEST, Task(places)),
+        "best explores": BEST.explores(task),
         "random": random_exploration(places, np.random.default_rng(0)),
     }
 
@@ -79,18 +83,16 @@ def from_raw_fixes(fixes, until):
     prepared = Prepared(*read_people(fixes, None, settings, Notes()), None)
     found = {}
     for name, task in prepared.tasks(settings).items():
-        history = replace(
-            task.history, features=prepared.stop_features(settings) if name == "next_place" else {}
-        )
-        count = (history.local_times() < until).sum()
-        found[name] = history.codes[:count].tolist()
+        task.features = stop_features(task)
+        count = (task.times < until).sum()
+        found[name] = task.codes[:count].tolist()
         for model in (
             "markov",
             "best",
             *["location+weekhour", "d_from_home"] * (name == "next_place"),
         ):
-            found[name, model] = ALL_PREDICTORS[model].rank(history, 1).places[:count].tolist()
-    found["explores"] = sequence.explores(history)[:count].tolist()
+            found[name, model] = guesses(ALL_PREDICTORS[model], task)[:count].tolist()
+    found["explores"] = BEST.explores(task)[:count].tolist()
     return found
 
 

@@ -8,11 +8,12 @@ from sklearn.linear_model import LogisticRegression
 from support import random_sequences
 
 import mobpred
-from mobpred.predictors import ALL_PREDICTORS, best
+from mobpred.predictors import ALL_PREDICTORS
+from mobpred.predictors.best import BEST
 from mobpred.predictors.choice import Choices, Learner, fit_shared
 from mobpred.predictors.evidence import contexts
 from mobpred.predictors.logistic import rank_classes
-from mobpred.predictors.protocol import History
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import encode
 from mobpred.synthetic.contrasts import planted_cohort
 
@@ -96,10 +97,10 @@ def test_best_uses_the_clock():
 
 def test_best_is_the_same_in_pieces(monkeypatch):
     codes = np.random.default_rng(0).integers(5, size=400).astype(np.int32)
-    whole = best.rank(History(encode(codes)), 3).places
+    whole = BEST.rank(Task(encode(codes)), np.arange(1, 400), 3).places
     monkeypatch.setattr("mobpred.predictors.sequence.MOVES_AT_ONCE", 37)
     monkeypatch.setattr(contexts, "STEPS_AT_ONCE", 41)
-    assert (best.rank(History(encode(codes)), 3).places == whole).all()
+    assert (BEST.rank(Task(encode(codes)), np.arange(1, 400), 3).places == whole).all()
 
 
 def test_habits_worked_out_on_paper():
@@ -112,7 +113,7 @@ def test_habits_worked_out_on_paper():
 def test_toploc_ranks_by_count_and_then_by_recency():
     for sequence in random_sequences(100, 60):
         codes = encode(sequence).tolist()
-        places, shares = ALL_PREDICTORS["toploc"].rank(History(encode(sequence)), 3)
+        places, shares, _ = ALL_PREDICTORS["toploc"].rank_steps(Task(encode(sequence)), 3)
         for at in range(1, len(codes)):
             expected = Counter(reversed(codes[:at])).most_common(3)
             assert places[at - 1].tolist() == [*(place for place, _ in expected), -1, -1][:3]

@@ -15,8 +15,9 @@ from mobpred.core.settings import Metres, Some, listed
 from mobpred.core.tables import COUNT, NUMBER, numbers
 from mobpred.core.units import DAY_US
 from mobpred.entropy.bounds import solve
-from mobpred.evaluation.task import Task
-from mobpred.predictors.protocol import History
+from mobpred.evaluation.scoring import accuracy
+from mobpred.predictors import ALL_PREDICTORS, predictors_of
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import first_visits
 from mobpred.symbols.period import Period, PeriodSettings
 
@@ -53,10 +54,17 @@ def rows(prepared: Prepared, settings: SweepSettings) -> Rows:
         for at, (cell_m, multiple) in enumerate(sweep):
             task = prepared.next_cell(settings, cell_m, multiple)
             yield from score_rows(
-                task, "next_cell", "baselines", cell_m, multiple * minutes, at == 0
+                task,
+                "next_cell",
+                predictors_of("baselines", "next_cell"),
+                cell_m,
+                multiple * minutes,
+                at == 0,
             )
     if "next_place" in tasks:
-        yield from score_rows(places, "next_place", "baselines", None, minutes)
+        yield from score_rows(
+            places, "next_place", predictors_of("baselines", "next_place"), None, minutes
+        )
     for name, task in tasks.items():
         yield "task_bounds", {"task": name, **task.measures("song")._asdict()}
     yield "places", _counts(places.codes) | {"days": period.days}
@@ -64,9 +72,12 @@ def rows(prepared: Prepared, settings: SweepSettings) -> Rows:
     if prepared.person.location is None:
         for radius_m in sorted({settings.place_m, *settings.other_place_m}):
             is_main = radius_m == settings.place_m
-            task = places if is_main else Task(History(period.visits_within(radius_m).place))
+            task = places if is_main else Task(period.visits_within(radius_m).place)
             row = {"place_m": radius_m, **_counts(task.codes), **task.measures("song")._asdict()}
-            yield "radii", row | {model: task.accuracy(model) for model in ("toploc", "markov")}
+            yield (
+                "radii",
+                row | {m: accuracy(ALL_PREDICTORS[m], task) for m in ("toploc", "markov")},
+            )
 
 
 def _counts(places: np.ndarray) -> dict[str, Any]:

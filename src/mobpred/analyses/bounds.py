@@ -11,8 +11,10 @@ from mobpred.core.rows import LABEL
 from mobpred.core.tables import COUNT, FLAG, NUMBER, ORDER, numbers
 from mobpred.entropy.bounds import solve
 from mobpred.entropy.rates import prefix_entropies
-from mobpred.evaluation.task import Task
+from mobpred.evaluation.scoring import accuracy
+from mobpred.predictors import ALL_PREDICTORS
 from mobpred.predictors.baselines import BASELINES
+from mobpred.predictors.task import Task
 from mobpred.symbols.grid import GridSettings, Sampled
 
 CURVE_POINTS = 20
@@ -47,11 +49,12 @@ def rows(prepared: Prepared, settings: GridSettings) -> Rows:
 
 
 def measured(task: Task, sampled: Sampled) -> dict[str, Any]:
+    achieved = {name: accuracy(ALL_PREDICTORS[name], task) for name in BASELINES}
     return {
         **sampled.key,
         **task.measures("smith")._asdict(),
-        "stationary": task.accuracy("stationary"),
-        "achieved": max(map(task.accuracy, BASELINES)),
+        "stationary": achieved["stationary"],
+        "achieved": max(achieved.values()),
         "status": sampled.refusal,
     }
 

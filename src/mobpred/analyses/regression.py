@@ -1,7 +1,7 @@
 """Cuttone et al.'s logistic regressions, for the next place and for exploration."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -10,9 +10,10 @@ from mobpred.analyses.prepared import Prepared
 from mobpred.analyses.protocol import Analysis, Rows
 from mobpred.analyses.scores import EXPLORATION, SCORES, exploration_rows, score_rows
 from mobpred.core.settings import Minutes, Section, SeedSettings
-from mobpred.evaluation.task import Task
-from mobpred.predictors.features import event_features
+from mobpred.predictors import predictors_of
+from mobpred.predictors.features import event_features, stop_features
 from mobpred.predictors.regressions import MODELS, explores
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import first_visits
 from mobpred.symbols.period import PeriodSettings
 
@@ -36,18 +37,25 @@ def rows(prepared: Prepared, settings: RegressionSettings) -> Rows:
         or len(period.visits.place) > settings.max_regression_stops
     ):
         return
-    around = event_features(
-        prepared.person.events, period.visits.arrival_us, settings.window_minutes
+    # A task of its own: asked for one place, the solver stops early, and may settle a tie otherwise.
+    task = prepared.next_place(settings)
+    task = replace(task, features=features_of(task, prepared, settings))
+    yield from score_rows(
+        task, "next_place", predictors_of("regression", "next_place"), None, period.step_minutes
     )
-    features = prepared.stop_features(settings) | around
-    history = replace(prepared.next_place(settings).history, features=features)
-    yield from score_rows(Task(history), "next_place", "regression", None, period.step_minutes)
-    explored = first_visits(history.codes)[1:]
+    explored = first_visits(task.codes)[1:]
     rng = np.random.default_rng([settings.seed, abs(int(period.visits.arrival_us[0]))])
-    yield from exploration_rows(random_exploration(history.codes, rng), explored, "random")
+    yield from exploration_rows(random_exploration(task.codes, rng), explored, "random")
     for model, names in MODELS.items():
-        if features.keys() >= set(names):
-            yield from exploration_rows(explores(names, history), explored, model)
+        if task.features.keys() >= set(names):
+            yield from exploration_rows(explores(names, task), explored, model)
+
+
+def features_of(task: Task, prepared: Prepared, settings: Any) -> dict[str, np.ndarray]:
+    arrival_us = prepared.period(settings).visits.arrival_us
+    return stop_features(task) | event_features(
+        prepared.person.events, arrival_us, settings.window_minutes
+    )
 
 
 def random_exploration(places: np.ndarray, rng: np.random.Generator) -> np.ndarray:

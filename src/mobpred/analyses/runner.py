@@ -61,7 +61,8 @@ def _analyse(
     for person in people:
         prepared = Prepared(person, settings.timezone, fitted)
         try:
-            for name in names:
+            # The last first: `comparison` asks for the most places, and the others reuse its outcomes.
+            for name in sorted(names, key=list(ANALYSES).index, reverse=True):
                 for table, row in ANALYSES[name].rows(prepared, sections[name]):
                     found[name, table].append({"user": person.user, **row})
         except MobpredError as error:

@@ -1,36 +1,65 @@
 """The tables that score online predictions, to which several analyses add rows."""
 
+from collections.abc import Iterable
+from typing import Annotated
+
 import numpy as np
+from pydantic import AfterValidator
 
 from mobpred.analyses.protocol import Rows, per_person
 from mobpred.core.rows import LABEL
+from mobpred.core.settings import Section
 from mobpred.core.tables import COUNT, NUMBER, numbers
-from mobpred.evaluation.task import Task
-from mobpred.predictors import predictors_of
+from mobpred.datasets import DATASETS
+from mobpred.evaluation.scoring import score
+from mobpred.predictors.protocol import Predictor
+from mobpred.predictors.task import Task
 
 CURVE_PREDICTIONS = (5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 CURVE_MODELS = ("toploc", "markov", "location+weekhour", "best")
 SCORES = {
     "accuracy": per_person(
-        task=LABEL, cell_m=COUNT, minutes=COUNT, model=LABEL, predictions=COUNT, accuracy=NUMBER
+        task=LABEL,
+        cell_m=COUNT,
+        minutes=COUNT,
+        model=LABEL,
+        predictions=COUNT,
+        **numbers("accuracy", "error_m"),
     ),
     "learning": per_person(task=LABEL, model=LABEL, predictions=COUNT, accuracy=NUMBER),
 }
 EXPLORATION = {"exploration": per_person(model=LABEL, **numbers("precision", "recall", "f1"))}
 
 
+def _known_dataset(name: str) -> str:
+    if name not in DATASETS:
+        raise ValueError(f"choose from {', '.join(DATASETS)}")
+    return name
+
+
+class WeightSettings(Section):
+    """The data set may bring its own weights for `best`."""
+
+    dataset: Annotated[str, AfterValidator(_known_dataset)] | None = None
+
+
 def score_rows(
-    task: Task, name: str, analysis: str, cell_m: int | None, minutes: int, with_curve: bool = True
+    task: Task,
+    name: str,
+    predictors: Iterable[Predictor],
+    cell_m: int | None,
+    minutes: int,
+    with_curve: bool = True,
 ) -> Rows:
-    """The scores of each of the analysis's predictors whose features are all there."""
-    for predictor in predictors_of(analysis, name) if task.predictions else []:
-        if not task.history.features.keys() >= set(predictor.features):
-            continue
-        named = {"task": name, "model": predictor.name}
-        score = {"predictions": task.predictions, "accuracy": task.accuracy(predictor.name)}
-        yield "accuracy", named | {"cell_m": cell_m, "minutes": minutes} | score
-        if with_curve and predictor.name in CURVE_MODELS:
-            yield from _learning_rows(task.hits(predictor.name), named)
+    """The scores of each of the predictors that has what it needs."""
+    for predictor in predictors if task.predictions else []:
+        if not predictor.lacks(task):
+            found, named = score(predictor, task), {"task": name, "model": predictor.name}
+            means = {"accuracy": found.hits.mean(), "error_m": found.error_m.mean()}
+            where = {"cell_m": cell_m, "minutes": minutes, "predictions": task.predictions}
+            yield "accuracy", named | where | means
+            if with_curve and predictor.name in CURVE_MODELS:
+                yield from _learning_rows(found.hits, named)
 
 
 def _learning_rows(hits: np.ndarray, named: dict[str, str]) -> Rows:

@@ -10,13 +10,18 @@ from pydantic import AfterValidator, BeforeValidator
 
 from mobpred.analyses.prepared import Prepared
 from mobpred.analyses.protocol import Analysis, Rows, per_person
+from mobpred.analyses.scores import WeightSettings
 from mobpred.core.clock import Clock
 from mobpred.core.rows import LABEL
 from mobpred.core.settings import listed
 from mobpred.core.tables import COUNT, numbers
 from mobpred.evaluation.learning import expected_by_rotation, expected_by_trend
-from mobpred.evaluation.task import Task
-from mobpred.predictors.baselines import TRIVIAL_GUESSES
+from mobpred.evaluation.scoring import score
+from mobpred.predictors import ALL_PREDICTORS
+from mobpred.predictors.baselines import trivial_guess
+from mobpred.predictors.best import best_for
+from mobpred.predictors.protocol import Model
+from mobpred.predictors.task import Task
 from mobpred.symbols.period import PeriodSettings
 
 SLOT_HOURS = 3
@@ -37,7 +42,7 @@ def _weekend_or_date(value: Any) -> str:
         raise ValueError("give `weekend`, or a date such as 2024-03-31") from None
 
 
-class TimingSettings(PeriodSettings):
+class TimingSettings(PeriodSettings, WeightSettings):
     periods: Annotated[
         list[Annotated[str, BeforeValidator(_weekend_or_date)]],
         BeforeValidator(lambda value: [value] if isinstance(value, date) else listed(value)),
@@ -47,28 +52,31 @@ class TimingSettings(PeriodSettings):
 
 def rows(prepared: Prepared, settings: TimingSettings) -> Rows:
     """A step belongs to the local time of the item that is predicted."""
+    best = best_for(settings.dataset)
     for name, task in prepared.tasks(settings).items():
-        clock = Clock(*(part[1:][task.scored] for part in cast(Clock, task.history.clock)))
-        hits, slots_a_day = task.hits("best"), 24 // SLOT_HOURS
+        clock = Clock(*(part[task.targets] for part in cast(Clock, task.clock)))
+        hits, slots_a_day = score(best, task).hits, 24 // SLOT_HOURS
         slots = clock.weekday * slots_a_day + clock.hour // SLOT_HOURS
-        for slot, score in _scores(slots, hits, expected_by_trend(hits)).items():
+        for slot, means in _scores(slots, hits, expected_by_trend(hits)).items():
             when = {"weekday": slot // slots_a_day, "hour": slot % slots_a_day * SLOT_HOURS}
-            yield "person_week", {"task": name, **when, **score}
-        for model in (TRIVIAL_GUESSES[name], "best"):
+            yield "person_week", {"task": name, **when, **means}
+        for model in (ALL_PREDICTORS[trivial_guess(name, settings.repeats)], best):
             for row in _periods(task, model, clock, settings.periods):
-                yield "person_periods", {"task": name, "model": model, **row}
+                yield "person_periods", {"task": name, "model": model.name, **row}
 
 
-def _periods(task: Task, model: str, clock: Clock, periods: list[str]) -> Iterator[dict[str, Any]]:
-    hits, by_rotation = task.hits(model), cache(lambda: expected_by_rotation(task, model))
+def _periods(
+    task: Task, model: Model, clock: Clock, periods: list[str]
+) -> Iterator[dict[str, Any]]:
+    hits, by_rotation = score(model, task).hits, cache(lambda: expected_by_rotation(task, model))
     for each in periods:
         is_weekly = each == "weekend"
         is_in = clock.weekday >= 5 if is_weekly else clock.day >= np.datetime64(each).astype(int)
         if np.bincount(is_in, minlength=2).min() >= MIN_PREDICTIONS:
             expected = expected_by_trend(hits, is_in) if is_weekly else by_rotation()
             names = ("weekdays", "weekends") if is_weekly else ("before", "after")
-            for name, score in zip(names, _scores(is_in, hits, expected).values(), strict=True):
-                yield {"periods": each, "period": name, **score}
+            for name, means in zip(names, _scores(is_in, hits, expected).values(), strict=True):
+                yield {"periods": each, "period": name, **means}
 
 
 def _scores(

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from mobpred.api.entry import Entry
 from mobpred.api.reading import Source
+from mobpred.api.tasks import ReadTasks
 from mobpred.evaluation.ceiling import MIN_SYMBOLS
-from mobpred.evaluation.metrics import METRICS, by_case, person_scores
+from mobpred.evaluation.metrics import mean_scores, person_scores
 from mobpred.evaluation.models import USUAL_MODELS
 from mobpred.figures import ALL_TOPICS
 from mobpred.figures.draw import draw
@@ -29,8 +29,8 @@ class Evaluation:
     Attributes
     ----------
     scores
-        By model: ``predictions``, ``acc_1``, ``acc_5``, ``acc_10``, ``mrr`` and ``log_loss``, pooled
-        over all cases.
+        By model: ``predictions``, ``acc_1``, ``acc_5``, ``acc_10``, ``mrr``, ``log_loss`` and
+        ``error_m``, pooled over all cases.
     predictions
         A row for each case and model: the ``rank`` and ``probability`` that it gave the true place.
     left_out
@@ -39,23 +39,28 @@ class Evaluation:
         What reading the data recognised, assumed and dropped.
     """
 
-    def __init__(self, entry: Entry) -> None:
-        self._contest, self._settings, self.notes = entry.contest, entry.settings, entry.notes
-        self._cases = [cases for cases in entry.everyone if len(cases.steps)]
-        untested = {cases.user: "no test rows" for cases in entry.everyone if not len(cases.steps)}
-        self.left_out = pd.Series(entry.unusable | untested, dtype="str", name="reason")
-        found = self._contest.predictions(self._cases)
-        times = np.concatenate(
-            [c.history.arrivals[c.steps + 1].tz_convert(None) for c in self._cases]
-        )
-        found["time"] = pd.DatetimeIndex(np.tile(times, len(self._contest.models)), tz="UTC")
+    def __init__(self, read: ReadTasks) -> None:
+        self._comparison, self._settings, self._asked = read.comparison, read.settings, read.asked
+        self._tasks, self.notes = [task for task in read.tasks if task.predictions], read.notes
+        untested = {task.user: "no test rows" for task in read.tasks if not task.predictions}
+        self.left_out = pd.Series(read.unusable | untested, dtype="str", name="reason")
+        found = self._comparison.predictions(self._tasks)
+        times = np.concatenate([t.arrivals[t.targets].tz_convert(None) for t in self._tasks])
+        found["time"] = pd.DatetimeIndex(np.resize(times, len(found)), tz="UTC")
         self.predictions = found[
-            ["user", "time", "model", "rank", "probability", "confidence", "step", "first_visit"]
+            [
+                "user",
+                "time",
+                "model",
+                "rank",
+                "probability",
+                "confidence",
+                "step",
+                "first_visit",
+                "error_m",
+            ]
         ]
-        groups = by_case(found).groupby(found["model"], sort=False)
-        self.scores = groups.mean(skipna=False).assign(predictions=groups.size())[
-            ["predictions", *METRICS]
-        ]
+        self.scores = mean_scores(found, "model")
         self._warn_of_blind_models(found)
 
     def _warn_of_blind_models(self, found: pd.DataFrame) -> None:
@@ -67,9 +72,9 @@ class Evaluation:
             warnings.warn(f"The model {name} never named the true place. {advice}", stacklevel=4)
 
     def __repr__(self) -> str:
-        asked = self._contest.settings
+        asked = self._asked
         split = "online" if asked.split is None else f"split {asked.split!r}"
-        facts = f"{asked.task}, known: {asked.known}, {split}, {len(self._cases):,} people"
+        facts = f"{asked.task}, known: {asked.known}, {split}, {len(self._tasks):,} people"
         return f"{'SYNTHETIC DATA. ' * self._settings.synthetic}{facts}\n{self.scores.round(3)}"
 
     @cached_property
@@ -117,8 +122,8 @@ class Evaluation:
             {
                 "predictions": lambda: self.predictions,
                 "person_scores": lambda: self.per_person,
-                "person_gains": lambda: self._contest.gains(self._cases),
-                "person_ceilings": lambda: self._contest.ceilings(self._cases),
+                "person_gains": lambda: self._comparison.gains(self._tasks),
+                "person_ceilings": lambda: self._comparison.ceilings(self._tasks),
                 "comparison": lambda: self.intervals,
                 "headroom": lambda: comparison.headroom(self._tables),
             },
@@ -144,7 +149,8 @@ def evaluate(
     models
         A list, or a dict by name, of built-in names, scikit-learn classifiers, or objects with
         ``predict(history)`` and perhaps ``fit(people)``. ``history`` is a DataFrame of the person's
-        visits so far, and ``predict`` returns a dict or a Series from places to scores.
+        visits so far, and ``predict`` returns a dict or a Series from places to scores. A place
+        may be a pair ``(lat, lon)``, which names the cell, or the known place, that holds it.
     task
         ``"next_place"`` or ``"next_cell"``.
     split
@@ -177,4 +183,4 @@ def evaluate(
         "known": known,
         "context": () if context is None else context,
     }
-    return Evaluation(Entry(data, events, models, settings | asked))
+    return Evaluation(ReadTasks(data, events, models, settings | asked))

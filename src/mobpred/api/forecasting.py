@@ -1,16 +1,19 @@
 """Where each person is likely to go after their last row."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from mobpred.api.entry import Entry
 from mobpred.api.reading import Source
+from mobpred.api.tasks import ReadTasks
 from mobpred.core.errors import MobpredError
-from mobpred.evaluation.cases import Cases
-from mobpred.symbols.codes import first_visits
+from mobpred.evaluation.metrics import TOP
+from mobpred.evaluation.scoring import answers
+from mobpred.predictors.protocol import Ranking
+from mobpred.predictors.task import Task
+from mobpred.symbols.spaces import NOWHERE, Places, Space
 
 
 def forecast(data: Source, model: Any = "best", top: int = 5, **settings: Any) -> pd.DataFrame:
@@ -32,7 +35,7 @@ def forecast(data: Source, model: Any = "best", top: int = 5, **settings: Any) -
     pandas.DataFrame
         ``user``, ``rank``, ``place`` and ``probability``, with ``lat`` and ``lon`` if the data has
         positions. ``place`` is the data's id, or else the number that `place_sequences` gives. A
-        place that only other people have visited has no number.
+        location that the person has never visited has no number.
 
     Examples
     --------
@@ -45,52 +48,41 @@ def forecast(data: Source, model: Any = "best", top: int = 5, **settings: Any) -
         raise MobpredError("A forecast is fitted on all the rows and cannot know the next arrival.")
     if not isinstance(top, int | np.integer) or top < 1:
         raise MobpredError(f"`top` is a number of places, 1 or more, and not {top!r}.")
-    entry = Entry(data, settings.pop("events", None), [model], settings)
-    everyone = [_one_step_on(cases) for cases in entry.everyone]
-    entry.contest.fit([own for cases in everyone if (own := cases.training())])
-    (fitted,) = entry.contest.models
-    crowd = cohort.crowd if (cohort := getattr(fitted, "fitted", None)) else None
-    rows = []
-    for person, _, (places,), (chances,) in sorted(
-        fitted.answers(everyone), key=lambda a: a.person
-    ):
-        cases = everyone[person]
-        positions = _positions(cases)
-        for rank, (place, chance) in enumerate(zip(places[:top], chances, strict=False), 1):
-            if place is not None:
-                is_named = place in positions or isinstance(place, str)
-                where = positions.get(place) or (
-                    crowd.position_of(place) if crowd else (np.nan, np.nan)
-                )
-                rows.append((cases.user, rank, place if is_named else None, chance, *where))
+    read = ReadTasks(data, settings.pop("events", None), [model], settings)
+    tasks = [_one_step_on(task) for task in read.tasks]
+    read.comparison.fit([own for task in tasks if (own := task.training())])
+    (fitted,) = read.comparison.models.values()
+    guesses = {task: ranking for task, _, ranking in answers(fitted, tasks, max(top, TOP))}
+    rows = [row for task in tasks for row in _rows(task, guesses[task], top)]
     found = pd.DataFrame(
         rows, columns=["user", "rank", "place", "probability", "lat", "lon"], dtype=object
     )
     found = found.astype(
         {"user": "str", "rank": int, "probability": float, "lat": float, "lon": float}
     )
-    has_positions = any(cases.details.lat is not None for cases in everyone)
+    has_positions = any(task.lat is not None for task in tasks)
     return found.assign(place=found["place"].convert_dtypes()).drop(
         columns=[] if has_positions else ["lat", "lon"]
     )
 
 
-def _one_step_on(cases: Cases) -> Cases:
+def _one_step_on(task: Task) -> Task:
     """With a copy of the last item at the end, to stand for the one that is asked for."""
-    count = len(cases.history.codes)
-    history = cases.history.taken(np.append(np.arange(count), count - 1))
-    return Cases(
-        cases.user,
-        replace(history, is_training=np.arange(count + 1) < count),
-        np.array([count - 1]),
-    )
+    items = np.arange(len(task.codes) + 1)
+    is_asked = items == items[-1]
+    return replace(task.taken(items - is_asked), is_training=~is_asked, is_scored=is_asked)
 
 
-def _positions(cases: Cases) -> dict[Any, tuple[float, float]]:
-    """Where each of the person's places was first seen."""
-    details, first = cases.details, first_visits(cases.history.codes)
-    if details.lat is None or details.lon is None:
-        return dict.fromkeys(details.names, (np.nan, np.nan))
-    return dict(
-        zip(details.names, zip(details.lat[first], details.lon[first], strict=True), strict=True)
-    )
+def _rows(task: Task, ranking: Ranking, top: int) -> list[tuple[Any, ...]]:
+    ranking, own = ranking.in_keys(task, task.steps), cast(Space, task.space)
+    keys, others = ranking.places[0, :top], ranking.space
+    names = dict(zip(own.keys, own.names, strict=True))
+    if isinstance(others, Places):
+        is_guessed = np.isin(others.keys, keys)
+        names = dict(zip(others.keys[is_guessed], others.ids[is_guessed], strict=True)) | names
+    guesses = zip(keys, ranking.chances[0], *ranking.centres(task, task.steps)[:, 0], strict=False)
+    return [
+        (task.user, rank, names.get(key), *rest)
+        for rank, (key, *rest) in enumerate(guesses, 1)
+        if key != NOWHERE
+    ]

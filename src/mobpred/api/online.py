@@ -3,9 +3,9 @@
 import pandas as pd
 
 from mobpred.core.errors import MobpredError
-from mobpred.evaluation.task import Task
+from mobpred.evaluation.scoring import accuracy
 from mobpred.predictors import ALL_PREDICTORS
-from mobpred.predictors.protocol import History
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import Symbols, encode
 
 
@@ -33,12 +33,12 @@ def online_accuracy(sequence: Symbols, model: str, times: pd.DatetimeIndex | Non
     >>> online_accuracy("aaabb", "stationary")
     0.75
     """
-    models = [name for name, predictor in ALL_PREDICTORS.items() if not predictor.features]
+    task = Task(codes := encode(sequence), lambda: times)
+    models = [name for name, predictor in ALL_PREDICTORS.items() if not predictor.lacks(task)]
     if model not in models:
         raise MobpredError(f"Unknown model {model!r}: choose from {', '.join(models)}.")
-    codes = encode(sequence)
     if len(codes) < 2:
         raise MobpredError(
             f"Prediction needs at least 2 symbols, and the sequence has {len(codes)}."
         )
-    return Task(History(codes, lambda: times)).accuracy(model)
+    return accuracy(ALL_PREDICTORS[model], task)

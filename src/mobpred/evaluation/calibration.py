@@ -22,8 +22,7 @@ from mobpred.entropy.fano import fano_bound
 from mobpred.entropy.missing import corrected_entropy
 from mobpred.entropy.rates import entropy_rate
 from mobpred.evaluation.ceiling import CONSTANTS_FILE, Constants, Signs, signs_of
-from mobpred.evaluation.task import Task
-from mobpred.predictors.protocol import History
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import encode
 from mobpred.synthetic.sources import KINDS, draw
 from mobpred.synthetic.sources.drawing import Drawn
@@ -140,7 +139,7 @@ def _measure(drawn: Drawn, seed: int) -> dict[str, float]:
     found = {
         "true_accuracy": drawn.accuracy,
         "true_entropy": drawn.entropy,
-        **signs_of(Task(History(codes, lambda: drawn.times)))._asdict(),
+        **signs_of(Task(codes, lambda: drawn.times))._asdict(),
         "bound_song": bounds.bound_song,
         "bound_smith": bounds.bound_smith,
         "fano_true_entropy": fano_bound(drawn.entropy, bounds.reachable),

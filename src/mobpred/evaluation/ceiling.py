@@ -17,8 +17,10 @@ import pandas as pd
 
 from mobpred.core.errors import MobpredError
 from mobpred.evaluation.hindsight import agreement_gain, in_hindsight
-from mobpred.evaluation.task import Task
-from mobpred.predictors.protocol import History
+from mobpred.evaluation.scoring import score
+from mobpred.predictors.best import BEST
+from mobpred.predictors.protocol import Model
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import Symbols, encode, first_visits
 
 MIN_SYMBOLS = 20
@@ -142,29 +144,33 @@ def best_accuracy(sequence: Symbols, times: pd.DatetimeIndex | None = None) -> B
         raise MobpredError(
             f"An estimate needs {MIN_SYMBOLS} to {MAX_SYMBOLS:,} symbols, not {len(codes):,}."
         )
-    return ceiling(Task(History(codes, lambda: times)))
+    return ceiling(Task(codes, lambda: times))
 
 
-def ceiling(task: Task) -> BestAccuracy:
-    signs = signs_of(task)
-    new_share = first_visits(task.codes)[1:][task.scored].mean()
+def has_ceiling(task: Task) -> bool:
+    return task.predictions + 1 >= MIN_SYMBOLS and len(task.codes) <= MAX_SYMBOLS
+
+
+def ceiling(task: Task, best: Model = BEST) -> BestAccuracy:
+    signs = task.once(("signs", best), lambda: signs_of(task, best))
+    new_share = first_visits(task.codes)[task.targets].mean()
     return BestAccuracy(
         *map(float, (*signs.ceiling(stored_constants()), signs.achieved, signs.entropy, new_share))
     )
 
 
-def signs_of(task: Task) -> Signs:
-    codes, clock, hits = task.codes, task.history.told_clock, task.hits("best")
+def signs_of(task: Task, best: Model = BEST) -> Signs:
+    codes, clock, hits = task.codes, task.told_clock, score(best, task).hits
     held_out, in_sample = in_hindsight(codes, clock)
     bits = (
         IN_SAMPLE_ENTROPY_WEIGHT * in_sample.bits + (1 - IN_SAMPLE_ENTROPY_WEIGHT) * held_out.bits
     )
     return Signs(
         steps=len(hits),
-        achieved=task.accuracy("best"),
+        achieved=hits.mean(),
         late=hits[len(hits) // 2 :].mean(),
-        hindsight=held_out.hit[task.scored].mean(),
-        agreement=task.accuracy("best") + agreement_gain(task),
+        hindsight=held_out.hit[task.steps].mean(),
+        agreement=hits.mean() + agreement_gain(task, hits),
         saved_bits=(np.log2(codes.max() + 1) - held_out.bits).sum(),
         entropy=max(bits.mean(), 0),
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from mobpred.core.clock import Clock
 from mobpred.evaluation.hierarchy import Hierarchy
-from mobpred.evaluation.task import Task
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import combine, earlier_run, lagged, run_ages
 
 DEPTH = 5
@@ -63,20 +63,20 @@ def in_hindsight(codes: np.ndarray, clock: Clock | None) -> list[Fit]:
     return min((fit(codes, clocks) for fit in kinds), key=lambda fits: fits[0].bits.sum())
 
 
-def agreement_gain(task: Task) -> float:
-    """How much more often two visits to one context agree on what follows than `best` was right there.
+def agreement_gain(task: Task, hits: np.ndarray) -> float:
+    """How much more often two visits to one context agree on what follows than `best` had `hits` there.
 
     No predictor that knows the odds does worse than that agreement, as the sum of their squares is
     at most the largest. A context that occurs once gains nothing. This is the mean gain over all
     steps, less a standard error, for the best of a few kinds of context.
     """
-    here, clock, hits, gains = task.codes[:-1], task.history.told_clock, task.hits("best"), [0.0]
+    here, clock, steps, gains = task.codes[:-1], task.told_clock, task.steps, [0.0]
     contexts = [here, combine(here, lagged(here)), combine(here, earlier_run(here, 1))]
     if clock:
         contexts += [clock.hour[:-1], (clock.hour + 24 * clock.weekday)[:-1]]
     for context in contexts:
         pairs = combine(context, task.codes[1:])
-        others, alike = ((np.bincount(each)[each] - 1)[task.scored] for each in (context, pairs))
+        others, alike = ((np.bincount(each)[each] - 1)[steps] for each in (context, pairs))
         gain = np.where(others > 0, alike / np.maximum(others, 1) - hits, 0)
         gains.append(gain.mean() - gain.std() / np.sqrt(len(gain)))
     return max(gains)

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from mobpred.core.clock import wall_minutes
-from mobpred.evaluation.task import Task
-from mobpred.predictors.protocol import History
-from mobpred.symbols.codes import encode
+from mobpred.evaluation.scoring import score
+from mobpred.predictors.protocol import Model
+from mobpred.predictors.task import Task
 
 ROTATIONS = 6
 WEEK_MINUTES = 7 * 1440
@@ -28,7 +28,7 @@ def expected_by_trend(hits: np.ndarray, is_in: np.ndarray | None = None) -> np.n
     return curve[:, : len(terms)] @ weights[: len(terms)]
 
 
-def expected_by_rotation(task: Task, model: str) -> np.ndarray:
+def expected_by_rotation(task: Task, model: Model) -> np.ndarray:
     """For before and after a date, where a curve would take a real change for learning.
 
     The trace is scored again from evenly spaced starts, with its beginning moved to its end. At
@@ -36,19 +36,17 @@ def expected_by_rotation(task: Task, model: str) -> np.ndarray:
     These runs are a control, and are never reported as predictions.
     """
     count = len(task.codes)
-    is_scored = np.zeros(count, bool)  # by the item that is predicted
-    is_scored[1:][task.scored] = True
-    hits, runs = np.zeros(count - 1), np.zeros(count - 1)
+    hits, runs = np.zeros((2, count))  # by item
     for start in np.unique(count * np.arange(ROTATIONS) // ROTATIONS):
-        own = np.roll(is_scored, -start)[1:]
-        hits[own] += (Task(_rotated(task.history, start), own) if start else task).hits(model)
-        runs += own
-    return (hits / np.maximum(runs, 1))[task.scored]
+        run = _rotated(task, start) if start else task
+        hits[run.targets] += score(model, run).hits
+        runs[run.targets] += 1
+    return (hits / np.maximum(runs, 1))[task.targets]
 
 
-def _rotated(history: History, start: int) -> History:
+def _rotated(task: Task, start: int) -> Task:
     """The beginning comes whole weeks later, so that it keeps its hours and weekdays."""
-    items, arrivals = np.roll(np.arange(len(history.codes)), -start), wall_minutes(history.arrivals)
+    items, arrivals = np.roll(np.arange(len(task.codes)), -start), wall_minutes(task.arrivals)
     later = (items < start) * WEEK_MINUTES * (np.ptp(arrivals) // WEEK_MINUTES + 1)
 
     def moved(times: Any) -> Any:
@@ -58,10 +56,7 @@ def _rotated(history: History, start: int) -> History:
         minutes = np.maximum.accumulate(wall_minutes(times)[items] + later)
         return pd.DatetimeIndex(minutes.astype("M8[m]").astype("M8[s]"))
 
-    times, details = moved(history.arrivals), history.details
-    if details:
-        lat, lon = (None if each is None else each[items] for each in (details.lat, details.lon))
-        details = replace(details, departures=moved(details.departures), lat=lat, lon=lon)
+    times, is_scored = moved(task.arrivals), np.isin(items, task.targets)
     return replace(
-        history, codes=encode(history.codes[items]), local_times=lambda: times, details=details
+        task.taken(items), local_times=lambda: times, ends=moved(task.ends), is_scored=is_scored
     )

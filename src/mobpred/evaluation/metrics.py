@@ -1,27 +1,54 @@
-"""Scores of ranked predictions. Each is a mean over cases."""
+"""Tables of outcomes, and the scores of ranked predictions. Each score is a mean over cases."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-METRICS = ("acc_1", "acc_5", "acc_10", "mrr", "log_loss")
+from mobpred.evaluation.scoring import Outcomes, score_all
+from mobpred.predictors.protocol import Model
+from mobpred.predictors.task import Task
+from mobpred.symbols.codes import first_visits
+
+TOP = 32  # places that a model is asked for
+METRICS = ("acc_1", "acc_5", "acc_10", "mrr", "log_loss", "error_m")
 CASES = ("all", "returns", "first visits")
 LEAST_PROBABILITY = np.finfo(float).eps  # as in scikit-learn: a place that was not named costs 36
 
 
-def by_case(outcomes: pd.DataFrame) -> pd.DataFrame:
-    ranks = outcomes["rank"].astype(float).fillna(np.inf)
+def predictions(model: Model, tasks: Sequence[Task]) -> pd.DataFrame:
+    """A row for each case, by person and step. `rank` is empty if the true place was not named."""
+    found = Outcomes(*map(np.concatenate, zip(*score_all(model, tasks, TOP), strict=True)))
+    cases = {
+        "user": np.repeat([task.user for task in tasks], [task.predictions for task in tasks]),
+        "step": np.concatenate([task.targets for task in tasks]),
+        "first_visit": np.concatenate([first_visits(task.codes)[task.targets] for task in tasks]),
+    }
+    return pd.DataFrame(
+        cases | found._asdict() | {"rank": np.where(found.rank, found.rank, np.nan)}
+    )
+
+
+def by_case(cases: pd.DataFrame) -> pd.DataFrame:
+    ranks = cases["rank"].astype(float).fillna(np.inf)
     scores = {f"acc_{top}": (ranks <= top).astype(float) for top in (1, 5, 10)}
-    losses = -np.log(outcomes["probability"].clip(LEAST_PROBABILITY, 1))
-    return pd.DataFrame(scores | {"mrr": 1 / ranks, "log_loss": losses})
+    losses = -np.log(cases["probability"].clip(LEAST_PROBABILITY, 1))
+    return pd.DataFrame(
+        scores | {"mrr": 1 / ranks, "log_loss": losses, "error_m": cases["error_m"]}
+    )
 
 
-def person_scores(outcomes: pd.DataFrame) -> pd.DataFrame:
+def mean_scores(cases: pd.DataFrame, *by: str) -> pd.DataFrame:
+    """The number of `predictions` and each metric, for each value of the columns `by`."""
+    groups = by_case(cases).groupby([cases[name] for name in by], sort=False)
+    return groups.mean(skipna=False).assign(predictions=groups.size())[["predictions", *METRICS]]
+
+
+def person_scores(cases: pd.DataFrame) -> pd.DataFrame:
     """A row for each person, model and kind of case that they have."""
-    scores, is_first = by_case(outcomes), outcomes["first_visit"]
-    found = []
-    for cases, is_in in zip(CASES, [is_first | ~is_first, ~is_first, is_first], strict=True):
-        groups = scores[is_in].groupby([outcomes["user"], outcomes["model"]], sort=False)
-        found.append(
-            groups.mean(skipna=False).assign(cases=cases, predictions=groups.size()).reset_index()
-        )
+    parts = [cases, cases[~cases["first_visit"]], cases[cases["first_visit"]]]
+    found = [
+        mean_scores(part, "user", "model").assign(cases=name).reset_index()
+        for name, part in zip(CASES, parts, strict=True)
+    ]
     return pd.concat(found, ignore_index=True)[["user", "model", "cases", "predictions", *METRICS]]

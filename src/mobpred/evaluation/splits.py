@@ -3,13 +3,15 @@
 import datetime
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any, NamedTuple
+from dataclasses import replace
+from typing import Annotated, Any, cast
 
 import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator
 
 from mobpred.core.errors import MobpredError
+from mobpred.predictors.task import Task
 
 DATE = r"\d{4}-\d\d-\d\d"
 MARKS = {"train": ("train", "training"), "test": ("test", "testing")}
@@ -32,13 +34,6 @@ def _checked(split: Any) -> Any:
 Split = Annotated[float | str | None, BeforeValidator(_checked)]
 
 
-class Roles(NamedTuple):
-    """By item. One that has neither role is history only."""
-
-    is_training: np.ndarray
-    is_test: np.ndarray
-
-
 def column_of(split: Any) -> str | None:
     return split if isinstance(split, str) and not re.match(rf"{DATE}|[\d./-]+$", split) else None
 
@@ -58,19 +53,34 @@ def cut_us(split: Split, zone: str | None, times_us: Iterable[np.ndarray]) -> in
     return int(moment.as_unit("us").asm8.view(np.int64))
 
 
-def by_time(times: pd.DatetimeIndex, cut_us: int) -> Roles:
-    is_test = times.as_unit("us").asi8 >= cut_us
-    return Roles(~is_test, is_test)
+def split_up(task: Task, split: Split, cut_us: int | None) -> Task:
+    """With the training items marked, and only the test items to be scored. Others are history only.
+
+    A training row after a person's first test row would tell its future, so it is history only too.
+    """
+    if split is None:
+        return task
+    if column := column_of(split):
+        is_test = _is_marked(task.columns[column], "test")
+        is_training = _is_marked(task.columns[column], "train") & ~np.logical_or.accumulate(is_test)
+    else:
+        is_test = task.arrivals.as_unit("us").asi8 >= cut_us
+        is_training = ~is_test
+    is_scored = is_test if task.is_scored is None else is_test & task.is_scored
+    return replace(task, is_training=is_training, is_scored=is_scored)
 
 
-def is_marked(marks: np.ndarray, role: str) -> np.ndarray:
+def late_training_rows(task: Task, split: Split) -> int:
+    """Those that are marked `train`, and that `split_up` has made history only."""
+    if not (column := column_of(split)):
+        return 0
+    return int(
+        (_is_marked(task.columns[column], "train") & ~cast(np.ndarray, task.is_training)).sum()
+    )
+
+
+def _is_marked(marks: np.ndarray, role: str) -> np.ndarray:
     return pd.Series(marks, dtype="str").str.lower().isin(MARKS[role]).to_numpy()
-
-
-def by_marks(marks: np.ndarray) -> Roles:
-    """A training row after a person's first test row would tell its future, so it is history only."""
-    is_training, is_test = is_marked(marks, "train"), is_marked(marks, "test")
-    return Roles(is_training & ~np.logical_or.accumulate(is_test), is_test)
 
 
 def require_both(split: Split, training_moves: int, test_moves: int) -> None:

@@ -5,7 +5,7 @@ from mobpred.predictors.protocol import Predictor
 
 ALL_PREDICTORS: dict[str, Predictor] = {
     predictor.name: predictor
-    for module in modules(__name__, "baselines", "field", "regressions", "best").values()
+    for module in modules(__name__, "baselines", "regressions", "best").values()
     for predictor in module.PREDICTORS
 }
 

@@ -1,36 +1,109 @@
-"""The three baselines of Cuttone et al."""
+"""Simple guesses, which a cleverer model ought to beat. The first three are Cuttone et al.'s."""
+
+from typing import cast
 
 import numpy as np
 
-from mobpred.predictors._counts import leaders
-from mobpred.predictors.protocol import History, Predictor, Ranking, only
-from mobpred.symbols.codes import combine
+from mobpred.core.units import MINUTE_US
+from mobpred.predictors._counts import latest, leaders, occurrences
+from mobpred.predictors.protocol import Predictor, Ranking, only
+from mobpred.predictors.task import Task
+from mobpred.symbols.codes import combine, lagged
+from mobpred.symbols.earth import unit_vectors
+from mobpred.symbols.spaces import Space, positions_of
+
+BASELINES = ("toploc", "markov", "stationary")
+BACK_OFF = 0.1  # the share of its probability that each order leaves to the next lower one
 
 
-def toploc(history: History, top: int) -> Ranking:
-    codes = history.codes
-    places, shares = leaders(np.zeros_like(codes), codes, codes, top)
+def toploc(task: Task, top: int) -> Ranking:
+    places, shares = leaders(np.zeros_like(task.codes), task.codes, task.codes, top)
     return Ranking(places[1:], shares[1:])
 
 
-def markov(history: History, top: int) -> Ranking:
-    current, following = history.codes[:-1], history.codes[1:]
+def markov(task: Task, top: int) -> Ranking:
+    current, following = task.codes[:-1], task.codes[1:]
     places, shares = leaders(current, combine(current, following), following, top)
-    unknown, overall = np.flatnonzero(places[:, 0] < 0), toploc(history, top)
+    unknown, overall = np.flatnonzero(places[:, 0] < 0), toploc(task, top)
     places[unknown], shares[unknown] = overall.places[unknown], overall.chances[unknown]
     return Ranking(places, shares)
 
 
-def stationary(history: History, top: int) -> Ranking:
-    return only(history.codes[:-1], top)
+def stationary(task: Task, top: int) -> Ranking:
+    return only(task.codes[:-1])
 
 
+def toploc_other(task: Task, top: int) -> Ranking:
+    places, shares, _ = toploc(task, top + 1)
+    here = task.codes[:-1, None]
+    elsewhere = 1 - (occurrences(task.codes)[:-1, None] + 1) / np.arange(1, len(here) + 1)[:, None]
+    return _without(Ranking(places, shares / elsewhere.clip(1e-9)), places == here, top)
+
+
+def recent(task: Task, top: int) -> Ranking:
+    """Each place gets half the probability of the one seen after it."""
+    skipped = int(not task.may_repeat)  # this place
+    places = latest(task.codes, top + skipped)[:-1, skipped:]
+    return Ranking(places, (places >= 0) * 0.5 ** np.arange(1, top + 1))
+
+
+def markov2(task: Task, top: int) -> Ranking:
+    current, following = task.codes[:-1], task.codes[1:]
+    last_two = combine(current, lagged(current + 1))
+    second = Ranking(*leaders(last_two, combine(last_two, following), following, top))
+    return _backed_off(second, _backed_off(markov(task, top), toploc(task, top)))
+
+
+def ruler(task: Task, top: int) -> Ranking:
+    """After a gap, it goes on for one time step at the mean speed across the gap."""
+    space, points = cast(Space, task.space), unit_vectors(task.lat[:-1], task.lon[:-1])  # type: ignore[index]
+    moves = np.diff(points, axis=0, prepend=points[:1])
+    if task.step_minutes and task.times is not None:
+        steps = np.diff(task.times.as_unit("us").asi8[:-1]) / (task.step_minutes * MINUTE_US)
+        moves[1:] /= np.where(steps > 1.5, steps, 1)[:, None]
+    keys, moving = space.keys[task.codes[:-1]], np.flatnonzero(moves.any(axis=1))
+    keys[moving] = space.locate(*positions_of(points[moving] + moves[moving]))
+    return only(keys)._replace(space=space)
+
+
+def _backed_off(higher: Ranking, lower: Ranking) -> Ranking:
+    """The places of `higher`, and after them the others of `lower`."""
+    top, has_any = higher.places.shape[1], higher.places[:, :1] >= 0
+    places = np.hstack([higher.places, lower.places])
+    chances = np.hstack([higher.chances * (1 - BACK_OFF), lower.chances * BACK_OFF**has_any])
+    order = np.argsort(places, axis=1, kind="stable")
+    is_void = np.empty(places.shape, bool)
+    np.put_along_axis(
+        is_void, order, np.diff(np.take_along_axis(places, order, 1), prepend=-1) == 0, 1
+    )
+    places, chances, _ = _without(Ranking(places, chances), is_void, top)
+    return Ranking(places, np.minimum.accumulate(chances, axis=1))
+
+
+def _without(ranking: Ranking, is_void: np.ndarray, top: int) -> Ranking:
+    kept = np.argsort(is_void, axis=1, kind="stable")[:, :top]
+    places, chances = np.where(is_void, -1, ranking.places), np.where(is_void, 0, ranking.chances)
+    return Ranking(np.take_along_axis(places, kept, 1), np.take_along_axis(chances, kept, 1))
+
+
+def trivial_guess(task: str, repeats: str) -> str:
+    """Where repeats are merged, the present place never comes next, so naming it is no fair guess."""
+    if task == "next_cell":
+        return "stationary"
+    return "toploc" if repeats == "keep" else "toploc_other"
+
+
+CELLS, PLACES = ("next_cell",), ("next_place",)
 PREDICTORS = [
     Predictor("toploc", "the most frequent place so far", toploc, "baselines"),
     Predictor("markov", "the place that most often followed this one", markov, "baselines"),
-    Predictor("stationary", "no move", stationary, "baselines", tasks=("next_cell",)),
+    Predictor("stationary", "no move", stationary, "baselines", CELLS),
+    Predictor(
+        "toploc_other", "the most frequent place but this one", toploc_other, "baselines", PLACES
+    ),
+    Predictor("ruler", "the last move, continued", ruler, "baselines", CELLS, needs_cells=True),
+    Predictor("recent", "the most recently visited place that can come next", recent, tasks=PLACES),
+    Predictor(
+        "markov2", "the place that most often followed the last two, or else the last one", markov2
+    ),
 ]
-
-
-TRIVIAL_GUESSES = {"next_place": "toploc", "next_cell": "stationary"}
-BASELINES = tuple(predictor.name for predictor in PREDICTORS)

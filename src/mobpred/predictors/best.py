@@ -1,28 +1,65 @@
 """The `best` model, in three stages: the sequence, the visits, and the user's own columns."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import cast
 
+import numpy as np
+
+from mobpred.datasets import dataset_named
 from mobpred.predictors import context, sequence, visits
-from mobpred.predictors.protocol import Details, History, Predictor, Ranking
+from mobpred.predictors.protocol import Predictor, Ranking
+from mobpred.predictors.task import Task
+from mobpred.predictors.weights import Weights, held_out_weights, shared_weights
+from mobpred.symbols.spaces import NOWHERE, Places
 
 CORRECTED_PLACES = 32
 
 
-def rank(history: History, top: int) -> Ranking:
-    details = history.details
-    stage = visits if details and details.are_visits else sequence
-    if not (details and details.context):
-        return stage.rank(history, top)
-    ranking = stage.rank(replace(history, first_asked=0), CORRECTED_PLACES)
-    return context.corrected(ranking, history.codes, details.context, top)
+@dataclass(frozen=True, eq=False)
+class Best(Predictor):
+    name: str = "best"
+    description: str = "a model that learns which kinds of evidence to trust"
+    rank_steps: None = None  # type: ignore[assignment]
+    weights: Mapping[str, Weights] = field(default_factory=dict)  # by user, if not the shared ones
+    cohort: visits.Cohort | None = None
+
+    def weights_for(self, task: Task) -> Weights:
+        return self.weights.get(task.user) or shared_weights()
+
+    def fit(self, tasks: Sequence[Task]) -> "Best":
+        if not tasks[0].are_visits:
+            return self
+        return replace(self, cohort=visits.fit(tasks, self.weights_for))
+
+    def rank(self, task: Task, targets: np.ndarray, top: int) -> Ranking:
+        steps, weights = task.last_known(targets), self.weights_for(task)
+        first, wanted = (0, CORRECTED_PLACES) if task.context else (steps.min(), top)
+        if task.are_visits:
+            ranking = visits.rank(task, weights, self.cohort, first, wanted)
+        else:
+            ranking = sequence.rank(task, weights, wanted)
+        if task.context:
+            ranking = context.corrected(ranking, task.codes, task.context, top)
+        places, chances, _ = ranking.at(steps)
+        if not self.cohort:
+            return Ranking(places, chances)
+        own, others = cast(Places, task.space), self.cohort.crowd.places
+        keys = np.concatenate([own.keys, others.keys, [NOWHERE]])
+        return Ranking(keys[places], chances, others)
+
+    def explores(self, task: Task) -> np.ndarray:
+        """Whether each next place will be new."""
+        return sequence.explores(task, self.weights_for(task))
 
 
-def fit(histories: Sequence[History]) -> visits.Cohort | None:
-    return visits.fit(histories) if cast(Details, histories[0].details).are_visits else None
+BEST = Best()
+PREDICTORS = [BEST]
 
 
-PREDICTORS = [
-    Predictor("best", "a model that learns which kinds of evidence to trust", rank, fit=fit)
-]
+@cache
+def best_for(dataset: str | None) -> Best:
+    """Nobody is scored by weights that have seen them, so a data set may bring its own."""
+    file = dataset_named(dataset).weights
+    return Best(weights=held_out_weights(file)) if file else BEST

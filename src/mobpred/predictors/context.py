@@ -21,7 +21,7 @@ TERCILE = 0.43  # of a normal distribution
 def corrected(
     ranking: Ranking, codes: np.ndarray, context: Mapping[str, np.ndarray], top: int
 ) -> Ranking:
-    places, chances = ranking
+    places, chances, _ = ranking
     elsewhere = (1 - chances.sum(axis=1, keepdims=True)).clip(1e-6)
     is_here, is_taken = places == codes[:-1, None], places == codes[1:, None]
     # Two more outcomes follow the places: that the person moves, and that it is none of the places.

@@ -1,14 +1,14 @@
 """The 15 context features of Cuttone et al., Table 1. Row i holds what is known at stop i."""
 
 import numpy as np
-import pandas as pd
 
 from mobpred.core.person import EVENT_KINDS, Events
 from mobpred.core.units import MINUTE_US
 from mobpred.entropy.rates import shannon_bits
 from mobpred.predictors._counts import leaders
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import first_visits, lagged
-from mobpred.symbols.earth import distances_m
+from mobpred.symbols.earth import distances_m, unit_vectors
 
 CATEGORIES = ("location", "hour", "weekhour", "weekday")
 EVENT_COUNTS = ("sms_received", "sms_sent", "calls_received", "calls_sent")
@@ -24,11 +24,10 @@ COUNTED_KINDS = {
 }
 
 
-def stop_features(
-    places: np.ndarray, arrivals: pd.DatetimeIndex, points: np.ndarray | None
-) -> dict[str, np.ndarray]:
-    """Features of the stops themselves. `points` are their unit vectors, if they have positions."""
-    hour, weekday = arrivals.hour.to_numpy(), arrivals.day_of_week.to_numpy()
+def stop_features(task: Task) -> dict[str, np.ndarray]:
+    """Features of the stops themselves, at the latest time that is known."""
+    places, times = task.codes, task.told.append(task.arrivals[-1:])
+    hour, weekday = times.hour.to_numpy(), times.day_of_week.to_numpy()
     is_new = first_visits(places)
     padded = np.append(places, places[:1])  # `leaders` looks strictly back, and home includes now
     home = leaders(np.zeros_like(padded), padded, padded, 1)[0][1:, 0]
@@ -42,7 +41,10 @@ def stop_features(
         "explore_now": is_new,
         "home": places == home,
     }
-    if points is not None:  # home is where its first stop was: later stops are not known yet
+    if task.lat is not None and task.lon is not None:
+        points = unit_vectors(
+            task.lat, task.lon
+        )  # home is at its first stop: later ones are not known yet
         features["d_from_home"] = np.log1p(distances_m(points, points[is_new][home]) / 1000)
     return features
 

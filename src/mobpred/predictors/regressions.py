@@ -7,7 +7,8 @@ import numpy as np
 
 from mobpred.predictors.features import CATEGORIES, FEATURES
 from mobpred.predictors.logistic import online_logistic, rank_classes
-from mobpred.predictors.protocol import History, Predictor, Ranking, only
+from mobpred.predictors.protocol import Predictor, Ranking, only, stacked
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import encode, first_visits
 
 if TYPE_CHECKING:
@@ -20,29 +21,26 @@ MODELS = {
 }
 
 
-def _rank(names: tuple[str, ...], history: History, top: int) -> Ranking:
+def _rank(names: tuple[str, ...], task: Task, top: int) -> Ranking:
     """The first guess has nothing to learn from, and repeats the first stop."""
-    following = history.codes[1:]
+    following = task.codes[1:]
     targets = encode(following)
-    classes, chances = rank_classes(design_matrix(history, names)[:-1], targets, top)
+    classes, chances = rank_classes(design_matrix(task, names)[:-1], targets, top)
     places = np.append(following[first_visits(targets)], -1)[classes]
-    first = only(history.codes[:1], top)
-    return Ranking(np.vstack([first.places, places]), np.vstack([first.chances, chances]))
+    return stacked([only(task.codes[:1]), Ranking(places, chances)])
 
 
-def explores(names: tuple[str, ...], history: History) -> np.ndarray:
+def explores(names: tuple[str, ...], task: Task) -> np.ndarray:
     """Whether each next place will be new. The first guess is yes, as the first stop was."""
-    is_new = first_visits(history.codes)[1:]
-    return np.append(
-        True, online_logistic(design_matrix(history, names)[:-1], is_new, balanced=True)
-    )
+    is_new = first_visits(task.codes)[1:]
+    return np.append(True, online_logistic(design_matrix(task, names)[:-1], is_new, balanced=True))
 
 
-def design_matrix(history: History, names: tuple[str, ...]) -> "sparse.csr_array":
+def design_matrix(task: Task, names: tuple[str, ...]) -> "sparse.csr_array":
     """Categories are one-hot."""
     from scipy import sparse  # slow to import
 
-    features = {name: history.features[name] for name in names}
+    features = {name: task.features[name] for name in names}
     columns, values, width = [], [], 0
     for name, feature in features.items():
         is_category = name in CATEGORIES

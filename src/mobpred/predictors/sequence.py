@@ -14,8 +14,10 @@ from mobpred.predictors.choice import Choices, Learner
 from mobpred.predictors.evidence.contexts import next_choices
 from mobpred.predictors.evidence.exploring import exploration_choices
 from mobpred.predictors.evidence.moves import destination_choices
-from mobpred.predictors.protocol import History, Ranking, ranked
-from mobpred.predictors.weights import Weights, weights_for
+from mobpred.predictors.features import stop_features
+from mobpred.predictors.protocol import Ranking, ranked, stacked
+from mobpred.predictors.task import Task
+from mobpred.predictors.weights import Weights
 from mobpred.symbols.codes import run_ages
 
 # How far, as a variance, one person's weights are expected to lie from the shared ones.
@@ -39,21 +41,19 @@ MOVES_AT_ONCE = 100_000  # bounds the memory of the destinations' features
 STEPS_BETWEEN_DESTINATIONS = 32  # during a stay, where it will lead changes slowly
 
 
-def rank(history: History, top: int) -> Ranking:
+def rank(task: Task, weights: Weights, top: int) -> Ranking:
     mixer, parts = None, []
-    for choices, places in questions(history):
+    for choices, places in questions(task, weights):
         mixer = mixer or _mixer(choices.names)
         parts.append(ranked(places, mixer.chances(choices), top))
-    return Ranking(*map(np.concatenate, zip(*parts, strict=True)))
+    return stacked(parts)
 
 
-def questions(history: History) -> Iterator[tuple[Choices, np.ndarray]]:
+def questions(task: Task, weights: Weights) -> Iterator[tuple[Choices, np.ndarray]]:
     """A piece at a time, the evidence for each place on offer, and those places."""
-    is_asked = run_ages(history.codes[:-1]) % STEPS_BETWEEN_DESTINATIONS == 0
-    likely = _destinations(history, weights_for(history), np.flatnonzero(is_asked))
-    return next_choices(
-        history.codes, history.clock, *likely, np.cumsum(is_asked, dtype=np.intc) - 1
-    )
+    is_asked = run_ages(task.codes[:-1]) % STEPS_BETWEEN_DESTINATIONS == 0
+    likely = _destinations(task, weights, np.flatnonzero(is_asked))
+    return next_choices(task.codes, task.clock, *likely, np.cumsum(is_asked, dtype=np.intc) - 1)
 
 
 def _mixer(names: tuple[str, ...]) -> Learner:
@@ -61,31 +61,27 @@ def _mixer(names: tuple[str, ...]) -> Learner:
     return Learner(dict(zip(names, weights, strict=True)), spreads, MIXING_DRIFT)
 
 
-def exploration_questions(history: History, weights: Weights) -> Choices:
-    places = history.codes
-    unforeseen = 1 - _destinations(history, weights, np.arange(len(places) - 1))[1].sum(axis=1)
-    from_home = history.features.get("d_from_home", np.zeros(len(places)))
-    return exploration_choices(places, cast(Clock, history.clock), unforeseen, from_home)
+def exploration_questions(task: Task, weights: Weights) -> Choices:
+    places = task.codes
+    unforeseen = 1 - _destinations(task, weights, np.arange(len(places) - 1))[1].sum(axis=1)
+    from_home = stop_features(task).get("d_from_home", np.zeros(len(places)))
+    return exploration_choices(places, cast(Clock, task.clock), unforeseen, from_home)
 
 
-def explores(history: History) -> np.ndarray:
+def explores(task: Task, weights: Weights) -> np.ndarray:
     """Whether each next place will be new."""
-    weights = weights_for(history)
     learner = Learner(weights["exploration"], SPREAD)
-    return learner.chances(exploration_questions(history, weights))[:, 0] > EXPLORATION_THRESHOLD
+    return learner.chances(exploration_questions(task, weights))[:, 0] > EXPLORATION_THRESHOLD
 
 
-def _destinations(
-    history: History, weights: Weights, steps: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _destinations(task: Task, weights: Weights, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The likely destinations after each of `steps`, and their chances if there is a move."""
-    learner, places, chances = Learner(weights["destination"], SPREAD), [], []
+    question = "destination" if task.clock else "destination, no clock"
+    learner, places, chances = Learner(weights[question], SPREAD), [], []
     until = np.append(steps[1:], steps[-1] + 1)
     for start in range(0, len(steps), MOVES_AT_ONCE):
         some = slice(start, start + MOVES_AT_ONCE)
-        choices, offered = destination_choices(
-            history.codes, history.clock, steps[some], until[some]
-        )
+        choices, offered = destination_choices(task.codes, task.clock, steps[some], until[some])
         places.append(offered)
         chances.append(learner.chances(choices))
     return np.concatenate(places), np.concatenate(chances)

@@ -4,7 +4,7 @@ Online, conditional logits adapt shared weights to the person. With a training s
 fitted on the cohort, and other people's visits are evidence too.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -15,8 +15,9 @@ from mobpred.predictors.choice import Choices, Learner
 from mobpred.predictors.evidence.crowd import Crowd
 from mobpred.predictors.evidence.visits import visit_questions
 from mobpred.predictors.network import Network
-from mobpred.predictors.protocol import History, Ranking, ranked
-from mobpred.predictors.weights import visit_weights_for
+from mobpred.predictors.protocol import Ranking, ranked
+from mobpred.predictors.task import Task
+from mobpred.predictors.weights import Weights
 
 # How far, as a variance, a person's weights may lie from the shared ones: for most people little.
 SPREADS = (0.003, 0.2)
@@ -35,19 +36,27 @@ class Cohort(NamedTuple):
         return np.mean([network.chances(choices) for network in self.networks], axis=0)
 
 
-def rank(history: History, top: int) -> Ranking:
-    habits, cohort = sequence.rank(history, sequence.OPTIONS), history.fitted
-    first = history.first_asked if cohort else 0  # a learner needs every step
-    models = [cohort] if cohort else [Learner(visit_weights_for(history), each) for each in SPREADS]
+def question_of(task: Task) -> str:
+    """The name of the weights that suit it."""
+    return f"{'check-ins' if task.ends is None else 'stays'}, {task.information.known or 'order'}"
+
+
+def rank(task: Task, weights: Weights, cohort: Cohort | None, first: int, top: int) -> Ranking:
+    """The steps before `first` may be left unranked."""
+    habits = sequence.rank(task, weights, sequence.OPTIONS)
+    first = first if cohort else 0  # a learner needs every step
+    models: list[Cohort | Learner] = (
+        [cohort] if cohort else [Learner(weights[question_of(task)], each) for each in SPREADS]
+    )
     pieces = visit_questions(
-        history, habits, np.arange(first, len(history.codes) - 1), cohort and cohort.crowd
+        task, habits, np.arange(first, len(task.codes) - 1), cohort.crowd if cohort else None
     )
     found = [(places, *(model.chances(choices) for model in models)) for choices, places in pieces]
     places, chances, *others = map(np.concatenate, zip(*found, strict=True))
     if not cohort:
         opinions = np.stack([chances, *others, habits.chances_of(places)])
-        chances = _hedged(opinions, places == history.codes[1:, None])
-    places, chances = ranked(places, chances, top)
+        chances = _hedged(opinions, places == task.codes[1:, None])
+    places, chances, _ = ranked(places, chances, top)
     unasked = [(first, 0), (0, 0)]
     return Ranking(np.pad(places, unasked, constant_values=-1), np.pad(chances, unasked))
 
@@ -64,27 +73,29 @@ def _hedged(opinions: np.ndarray, is_taken: np.ndarray) -> np.ndarray:
     return (opinions * (odds / odds.sum(axis=0))[:, :, None]).sum(axis=0)
 
 
-def questions(history: History, steps: np.ndarray, crowd: Crowd | None = None) -> Iterator[Choices]:
-    habits = sequence.rank(history, sequence.OPTIONS)
-    return (choices for choices, _ in visit_questions(history, habits, steps, crowd))
+def questions(
+    task: Task, weights: Weights, steps: np.ndarray, crowd: Crowd | None = None
+) -> Iterator[Choices]:
+    habits = sequence.rank(task, weights, sequence.OPTIONS)
+    return (choices for choices, _ in visit_questions(task, habits, steps, crowd))
 
 
-def fit(histories: Sequence[History]) -> Cohort | None:
+def fit(tasks: Sequence[Task], weights_for: Callable[[Task], Weights]) -> Cohort | None:
     """None if there is no move to learn from."""
     rng = np.random.default_rng(SEED)
-    steps = [np.flatnonzero(cast(np.ndarray, each.is_training)[1:]) for each in histories]
+    steps = [np.flatnonzero(cast(np.ndarray, each.is_training)[1:]) for each in tasks]
     if not (count := sum(map(len, steps))):
         return None
     steps = [own[rng.random(len(own)) < MAX_FITTED_STEPS / count] for own in steps]
-    crowd, count, filled = Crowd(histories), sum(map(len, steps)), 0
-    for history, own in zip(histories, steps, strict=True):
-        for piece in questions(history, own, crowd) if len(own) else []:
+    crowd, count, filled = Crowd(tasks), sum(map(len, steps)), 0
+    for task, own in zip(tasks, steps, strict=True):
+        for piece in questions(task, weights_for(task), own, crowd) if len(own) else []:
             if not filled:  # filled in place, as joining the pieces would take twice the memory
                 arrays = [np.empty((count, *part.shape[1:]), part.dtype) for part in piece[1:]]
             for whole, part in zip(arrays, piece[1:], strict=True):
                 whole[filled : filled + len(part)] = part
             filled += len(piece.chosen)
-    start = visit_weights_for(histories[0])
+    start = weights_for(tasks[0])[question_of(tasks[0])]
     # On a busy machine, threads make the networks' small products many times slower.
     with threadpool_limits(1):
         members = range(np.clip(MAX_FITTED_STEPS // (2 * count), 1, MAX_NETWORKS))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mobpred.core.rows import LABEL
 from mobpred.core.tables import COUNT, columns, numbers
-from mobpred.predictors.baselines import TRIVIAL_GUESSES
+from mobpred.predictors.baselines import trivial_guess
 from mobpred.summaries.bootstrap import mean_intervals
 from mobpred.summaries.protocol import Summary
 from mobpred.summaries.tables import Tables
@@ -57,8 +57,10 @@ def ceilings(results: Tables, task: str) -> pd.DataFrame:
 
 def _on_tasks(results: Tables) -> dict[str, pd.DataFrame]:
     found = {}
-    for task, trivial in TRIVIAL_GUESSES.items() if results.has("accuracy") else []:
+    for task in ("next_place", "next_cell") if results.has("accuracy") else []:
         scores, limits = results.scores(task), ceilings(results, task)
+        trivial = trivial_guess(task, results.settings.repeats)
+        trivial = trivial if trivial in scores else "toploc"  # older folders have only that
         scores = scores.reindex(columns=[trivial, "best" if "best" in scores else "markov"])
         found[task] = (scores.join(limits) if len(limits) else scores).dropna()
     return found

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mobpred.analyses.contest import GAINS
 from mobpred.core.rows import LABEL
 from mobpred.core.tables import COUNT, LARGE_COUNT, TEXT, columns, numbers
+from mobpred.evaluation.comparison import GAINS
 from mobpred.evaluation.metrics import METRICS
 from mobpred.summaries.intervals import mean_interval
 from mobpred.summaries.protocol import Summary
@@ -95,7 +95,7 @@ def _over_people(
     counts = people["predictions"]
     for metric in metrics:
         means = [*mean_interval(people[metric], counts), *mean_interval(people[metric])]
-        means = np.clip(means, least, np.inf if metric == "log_loss" else 1).tolist()
+        means = np.clip(means, least, np.inf if metric in ("log_loss", "error_m") else 1).tolist()
         yield {
             "metric": metric,
             "users": len(people),

@@ -1,25 +1,11 @@
-"""Every built-in model on the public splits, beside the figures that others have published."""
+"""Our models on the public splits, beside the figures that others have published."""
 
 import numpy as np
 import pandas as pd
 
-from mobpred.analyses.asking import ComparisonSettings
-from mobpred.analyses.contest import Contest
-from mobpred.analyses.prepared import Prepared
-from mobpred.core.notes import Notes
 from mobpred.core.rows import LABEL
-from mobpred.core.settings import ReadSettings
 from mobpred.core.tables import COUNT, FLAG, TEXT, columns, numbers
 from mobpred.datasets.splits import PUBLIC_SPLITS
-from mobpred.datasets.splits.protocol import PART, SETTINGS
-from mobpred.evaluation.metrics import by_case
-from mobpred.evaluation.models.built_in import BuiltIn
-from mobpred.io.people import people_in
-from mobpred.io.protocol import InputFile
-from mobpred.io.tables.frames import open_frame
-from mobpred.io.tables.roles import read_table
-from mobpred.predictors import ALL_PREDICTORS
-from mobpred.predictors.protocol import Known
 from mobpred.summaries.intervals import mean_interval
 
 WINDOW = "It saw only a window of each person's history, and our models see all of it."
@@ -32,46 +18,20 @@ LEADERBOARD = columns(
 )
 
 
-def score_split(name: str, known: Known) -> pd.DataFrame:
-    """A row for each model that the split has the features for.
-
-    The published figures count the id that stands for all unseen places as a place that can be hit.
-    `acc_1_strict` counts every such case as a miss.
-    """
-    split, reading = PUBLIC_SPLITS[name], ReadSettings(timezone="UTC", context=[PART])
-    rows = read_table(open_frame(split.rows()), InputFile("", "", ""), reading, Notes())
-    models = [BuiltIn(each, each) for each in ALL_PREDICTORS]
-    contest = Contest(ComparisonSettings.parse(SETTINGS | {"known": known}), list(models))
-    everyone = [
-        cases
-        for cases in contest.begin(Prepared(each, "UTC") for each in people_in(rows))
-        if len(cases.steps)
-    ]
-    contest.models = [
-        model for model in models if set(model.features) <= set(everyone[0].history.features)
-    ]
-    is_named = np.concatenate(
-        [cases.places[cases.steps + 1] != split.catch_all for cases in everyone]
-    )
-    found = []
-    for model, own in contest.predictions(everyone).groupby("model", sort=False):
-        scores = by_case(own).drop(columns="log_loss")
-        people = scores["acc_1"].groupby(own["user"])
-        _, low, high = mean_interval(people.mean(), people.size())
-        row = {
-            "split": name,
-            "known": known,
-            "model": model,
-            "predictions": len(own),
-            **scores.mean(),
-        }
-        found.append(
-            row | {"low": low, "high": high, "acc_1_strict": (scores["acc_1"] * is_named).mean()}
-        )
-    return pd.DataFrame(found)
+def pooled(people: pd.DataFrame) -> pd.DataFrame:
+    """From each person's scores, as `score_split` gives them."""
+    rows, names = [], ["split", "known", "model"]
+    for key, own in people.groupby(names, sort=False):
+        counts, scores = own["predictions"], own.drop(columns=[*names, "predictions"])
+        _, low, high = mean_interval(own["acc_1"], counts)
+        means = zip(scores, np.average(scores, axis=0, weights=counts), strict=True)
+        row = dict(zip(names, key, strict=True)) | dict(means)
+        rows.append(row | {"predictions": counts.sum(), "low": low, "high": high})
+    return pd.DataFrame(rows)
 
 
-def with_published(ours: pd.DataFrame) -> pd.DataFrame:
+def with_published(people: pd.DataFrame) -> pd.DataFrame:
+    ours = pooled(people)
     cases = ours.groupby("split")["predictions"].first()
     theirs = pd.DataFrame(
         each._asdict()

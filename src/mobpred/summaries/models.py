@@ -5,7 +5,7 @@ import pandas as pd
 from mobpred.core.rows import LABEL
 from mobpred.core.tables import COUNT, columns, numbers
 from mobpred.datasets import dataset_named
-from mobpred.predictors.protocol import TASKS
+from mobpred.predictors.task import TASKS
 from mobpred.summaries.bootstrap import mean_intervals
 from mobpred.summaries.protocol import Summary
 from mobpred.summaries.tables import Tables

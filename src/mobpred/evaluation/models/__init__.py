@@ -1,22 +1,23 @@
 """Models of three kinds behind one protocol: built in, scikit-learn's, and users' own objects."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
 from mobpred.core.errors import MobpredError
-from mobpred.evaluation.models.built_in import BuiltIn
+from mobpred.evaluation.models.blame import blamed
 from mobpred.evaluation.models.classifier import Classifier
 from mobpred.evaluation.models.imports import IMPORT_PATH, imported
 from mobpred.evaluation.models.plugged import Plugged
-from mobpred.evaluation.models.protocol import Model, blamed
 from mobpred.predictors import ALL_PREDICTORS
+from mobpred.predictors.protocol import Model
 
 USUAL_MODELS = ("toploc", "recent", "markov", "markov2", "best")
 
 
-def as_models(given: Any, folder: Path) -> list[Model]:
-    """One model, a list of them, or a dict that names them. Import paths are looked for in `folder`."""
+def as_models(given: Any, folder: Path, best: Model) -> dict[str, Model]:
+    """One model, a list of them, or a dict that names them. The user's code runs in `folder`."""
     if isinstance(given, Mapping):
         named = {str(name): model for name, model in given.items()}
     else:
@@ -31,7 +32,8 @@ def as_models(given: Any, folder: Path) -> list[Model]:
             named[name] = model
     if not named:
         raise MobpredError("Give at least one model.")
-    return [_as_model(name, model, folder) for name, model in named.items()]
+    built_in = {**ALL_PREDICTORS, "best": best}
+    return {name: _as_model(name, model, folder, built_in) for name, model in named.items()}
 
 
 def known_name(name: str) -> str:
@@ -49,13 +51,13 @@ def _name_of(model: Any) -> str:
     return model.__name__ if isinstance(model, type) else type(model).__name__
 
 
-def _as_model(name: str, model: Any, folder: Path) -> Model:
+def _as_model(name: str, model: Any, folder: Path, built_in: Mapping[str, Model]) -> Model:
     if isinstance(model, str):
-        if known_name(model) in ALL_PREDICTORS:
-            return BuiltIn(name, model)
+        if known_name(model) in built_in:
+            return built_in[model]
         model = imported(model, folder)
     if isinstance(model, type):
-        with blamed(name, "to start with no arguments"):
+        with chdir(folder), blamed(name, "to start with no arguments"):
             model = model()
     if hasattr(model, "__sklearn_tags__"):
         from sklearn.base import is_classifier, is_regressor  # slow to import
@@ -66,4 +68,4 @@ def _as_model(name: str, model: Any, folder: Path) -> Model:
             raise MobpredError(f"The model {name} is a regressor. Places need a classifier.")
     if not callable(getattr(model, "predict", None)):
         raise MobpredError(f"The model {name} has no method `predict(history)`.")
-    return Plugged(name, model)
+    return Plugged(name, model, folder)

@@ -10,51 +10,62 @@ import numpy as np
 import pandas as pd
 
 from mobpred.core.clock import wall_clock
-from mobpred.evaluation.cases import Answers, Cases
-from mobpred.evaluation.models.protocol import at_step, blamed
+from mobpred.evaluation.models.blame import at_step, blamed
 from mobpred.predictors.baselines import toploc
-from mobpred.predictors.protocol import History, Ranking, ranked
+from mobpred.predictors.protocol import Ranking, ranked, stacked
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import lagged
 
 MIN_MOVES = 10  # with fewer, or with one destination, the most frequent places stand in
+AMPLE_MOVES = 200  # a classifier that fails on this many, evenly spread, does not lack data
 GROWTH = 1.25  # online, it is fitted again each time the history has grown this much
 MAX_LEVELS = 100  # of a one-hot column: its commonest values
 
 
-@dataclass
+@dataclass(eq=False)
 class Classifier:
     name: str
     estimator: Any
+    remembers = False
 
-    def fit(self, training: Sequence[Cases]) -> None:
+    def fit(self, tasks: Sequence[Task]) -> "Classifier":
         """Nothing is shared between people."""
+        return self
 
-    def answers(self, everyone: Sequence[Cases]) -> Iterator[Answers]:
-        for person, cases in enumerate(everyone):
-            names, columns = np.append(cases.details.names, [None]), _columns(cases)
-            for moves, steps in _rounds(cases):
-                with blamed(self.name, at_step(cases, steps[0])):
-                    places, chances = self._rank(cases.history, columns, moves, steps)
-                yield Answers(person, steps, names[places], chances)
+    def rank(self, task: Task, targets: np.ndarray, top: int) -> Ranking:
+        columns, stand_in, parts, is_refused = _columns(task), toploc(task, MIN_MOVES), [], False
+        for moves, steps in _rounds(task, task.last_known(targets)):
+            parts.append(stand_in.at(steps))
+            following, is_refused = task.codes[moves + 1], False
+            if len(moves) >= MIN_MOVES and following.min() < following.max():
+                X, asked = np.split(_matrix(columns, moves, steps), [len(moves)])
+                with blamed(self.name, at_step(task, steps[0] + 1)):
+                    try:
+                        parts[-1] = self._rank(X, following, asked)
+                    except ValueError:  # such as fewer moves than folds or neighbours
+                        ample = np.arange(max(AMPLE_MOVES, len(X)))
+                        self._rank(X[ample % len(X)], ample % 2, asked)  # raises any other fault
+                        is_refused = True
+        if is_refused:
+            warnings.warn(
+                f"For some people the model {self.name} could not be fitted even on all their "
+                "earlier moves, as there were too few of them, so `toploc` answered in its place.",
+                stacklevel=1,
+            )
+        return stacked(parts)
 
-    def _rank(
-        self, history: History, columns: pd.DataFrame, moves: np.ndarray, steps: np.ndarray
-    ) -> Ranking:
+    def _rank(self, X: np.ndarray, following: np.ndarray, asked: np.ndarray) -> Ranking:
         from sklearn.base import clone  # slow to import
 
-        targets = history.codes[moves + 1]
-        if len(moves) < MIN_MOVES or targets.min() == targets.max():
-            return Ranking(*(part[steps] for part in toploc(history, MIN_MOVES)))
-        places, classes = np.unique(targets, return_inverse=True)
-        X, asked = np.split(_matrix(columns, moves, steps), [len(moves)])
+        places, classes = np.unique(following, return_inverse=True)
         estimator = clone(self.estimator)
         seeds = (
             n
             for n, value in estimator.get_params().items()
             if n.endswith("random_state") and value is None
         )
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The number of unique classes")  # usual for places
+        with warnings.catch_warnings():  # rare classes are usual for places
+            warnings.filterwarnings("ignore", "The number of unique classes|The least populated")
             estimator.set_params(**dict.fromkeys(seeds, 0)).fit(X, classes)
         if hasattr(estimator, "predict_proba"):
             chances = estimator.predict_proba(asked)
@@ -66,29 +77,29 @@ class Classifier:
             )
         else:
             chances = 1.0 * (estimator.predict(asked)[:, None] == np.arange(len(places)))
-        if chances.shape != (len(steps), len(places)) or not np.isfinite(chances).all():
+        if chances.shape != (len(asked), len(places)) or not np.isfinite(chances).all():
             raise ValueError("it did not give a probability for each class")
         return ranked(np.where(chances > 0, places, -1), chances, len(places))
 
 
-def _rounds(cases: Cases) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _rounds(task: Task, steps: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The moves to fit on, and the steps that are then asked."""
-    if cases.history.is_training is not None:
-        yield np.flatnonzero(cases.history.is_training[1:]), cases.steps
+    if task.is_training is not None:
+        yield np.flatnonzero(task.is_training[1:]), steps
         return
     ends = [0, MIN_MOVES]
-    while ends[-1] <= cases.steps[-1]:
+    while ends[-1] <= steps[-1]:
         ends.append(int(ends[-1] * GROWTH))
     for start, end in pairwise(ends):
-        if len(steps := cases.steps[(cases.steps >= start) & (cases.steps < end)]):
-            yield np.arange(start), steps
+        if len(asked := steps[(steps >= start) & (steps < end)]):
+            yield np.arange(start), asked
 
 
-def _columns(cases: Cases) -> pd.DataFrame:
+def _columns(task: Task) -> pd.DataFrame:
     """What is known at each step. Columns of floats are numbers, and the others are categories."""
-    history, here = cases.history, cases.history.codes[:-1]
-    clock = wall_clock(history.told, len(here))
-    angle, waits = clock.minute * (2 * np.pi / 1440), history.told - history.arrivals[:-1]
+    here = task.codes[:-1]
+    clock = wall_clock(task.told, len(here))
+    angle, waits = clock.minute * (2 * np.pi / 1440), task.told - task.arrivals[:-1]
     columns = {
         "here": here,
         "before": lagged(here + 1),
@@ -99,7 +110,7 @@ def _columns(cases: Cases) -> pd.DataFrame:
         "wait": np.log1p(waits.total_seconds() / 3600),
     }
     return pd.DataFrame(
-        columns | {f"context {n}": values[:-1] for n, values in cases.details.context.items()}
+        columns | {f"context {n}": values[:-1] for n, values in task.context.items()}
     )
 
 

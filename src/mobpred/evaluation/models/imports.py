@@ -5,6 +5,8 @@ import hashlib
 import re
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from importlib import import_module, invalidate_caches
 from importlib.machinery import PathFinder
 from importlib.metadata import packages_distributions, version
@@ -12,25 +14,29 @@ from pathlib import Path
 from typing import Any
 
 from mobpred.core.errors import MobpredError
-from mobpred.evaluation.models.protocol import blamed
+from mobpred.evaluation.models.blame import blamed
 
 IMPORT_PATH = re.compile(r"(?P<module>\w[\w.]*?)(?:\.py)?[:.](?P<name>\w+)")
 
 
-def search_first(folder: Path) -> None:
-    """As Python does for a script that runs there."""
+@contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    """As for a script that runs there: modules and files are looked for in that folder."""
+    if not folder.is_dir():
+        raise MobpredError(f"The setting `models_from` names {folder}, which is not a folder.")
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     invalidate_caches()
+    with chdir(folder):
+        yield
 
 
 def imported(path: str, folder: Path) -> Any:
     module, name = _parts(path)
-    search_first(folder)
     # Python would take an edit of the same length, within the same second, for no edit.
     was_off, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        with blamed(path, f"to load from {folder} or the installed packages"):
+        with working_in(folder), blamed(path, f"to load from {folder} or the installed packages"):
             return getattr(import_module(module), name)
     finally:
         sys.dont_write_bytecode = was_off

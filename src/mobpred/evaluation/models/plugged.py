@@ -1,99 +1,78 @@
 """A user's own model: an object with `predict(history)`, and perhaps `fit(people)`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import chdir
 from dataclasses import dataclass
-from typing import Any
+from numbers import Real
+from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from mobpred.core.errors import MobpredError
-from mobpred.evaluation.cases import Answers, Cases
-from mobpred.evaluation.models.protocol import at_step, blamed
+from mobpred.evaluation.models.blame import at_step, blamed
+from mobpred.predictors.protocol import Ranking, ranked
+from mobpred.predictors.task import Task
+from mobpred.symbols.earth import distances_m, unit_vectors
+from mobpred.symbols.spaces import NOWHERE, Places, Space, hashed
 
 EXPECTED = "`predict` must return a dict or a Series from places to scores, or a list of such pairs"
+HIDDEN = {"arrival": ["end", "next_time"], "departure": ["next_time"]}  # in the last row
 
 
-@dataclass
+@dataclass(eq=False)
 class Plugged:
     name: str
     model: Any
+    folder: Path  # its code runs there, to find the files beside it
     is_fitted: bool = False
+    remembers = True
 
-    def fit(self, training: Sequence[Cases]) -> None:
+    def fit(self, tasks: Sequence[Task]) -> "Plugged":
         if hasattr(self.model, "fit"):
-            people = {
-                cases.user: _frame(cases)[cases.history.is_training].reset_index(drop=True)
-                for cases in training
-            }
-            with blamed(self.name, "in `fit`"):
+            people = {t.user: _frame(t)[t.is_training].reset_index(drop=True) for t in tasks}
+            with chdir(self.folder), blamed(self.name, "in `fit`"):
                 self.model.fit(people)
         self.is_fitted = True
+        return self
 
-    def answers(self, everyone: Sequence[Cases]) -> Iterator[Answers]:
-        """The cases come in time order across people, so a model that remembers them sees no future."""
-        pasts = [_Past(cases) for cases in everyone]
-        advice = f"\nA history has the columns {', '.join(pasts[0].frame)}."
+    def rank(self, task: Task, targets: np.ndarray, top: int) -> Ranking:
+        """The history is a copy, so the model can neither reach later rows nor change them."""
+        (step,), frame = task.last_known(targets), task.once("history", lambda: _frame(task))
+        history = frame.take(np.arange(step + 1)).copy().reset_index(drop=True)
+        for name in HIDDEN.get(str(task.information.known), []):
+            if name in history:
+                history.iat[step, history.columns.get_loc(name)] = pd.NaT
+        advice = f"\nA history has the columns {', '.join(frame)}."
         if hasattr(self.model, "fit") and not self.is_fitted:
             advice += "\nIts `fit` was not called, as there is no `split` to give training rows."
-        asked = sorted(
-            (moment, person, step)
-            for person, cases in enumerate(everyone)
-            for moment, step in zip(
-                cases.history.told.asi8[cases.steps].tolist(), cases.steps.tolist(), strict=True
-            )
-        )
-        for _, person, step in asked:
-            history = pasts[person].at(step)
-            with blamed(self.name, at_step(everyone[person], step), advice):
-                answer = self.model.predict(history)
-                places, chances = _ranking(answer, pasts[person].spelling(step))
-            yield Answers(person, np.array([step]), places[None], chances[None])
+        with chdir(self.folder), blamed(self.name, at_step(task, targets[0]), advice):
+            return _ranking(self.model.predict(history), task, step)
 
 
-class _Past:
-    def __init__(self, cases: Cases) -> None:
-        self.frame = _frame(cases)
-        self.names, self.seen = cases.details.names, np.maximum.accumulate(cases.history.codes) + 1
-        hidden = {"arrival": ["end", "next_time"], "departure": ["next_time"]}.get(
-            cases.history.known, []
-        )
-        self.hidden = [self.frame.columns.get_loc(name) for name in hidden if name in self.frame]
-
-    def spelling(self, step: int) -> dict[str, Any]:
-        """Only the places so far: the next number would otherwise name whichever place is new."""
-        return {str(name): name for name in self.names[: self.seen[step]]}
-
-    def at(self, step: int) -> pd.DataFrame:
-        """A copy, so that the model can neither reach later rows through it nor change them."""
-        past = self.frame.take(np.arange(step + 1)).copy().reset_index(drop=True)
-        for column in self.hidden:
-            past.iat[step, column] = pd.NaT
-        return past
-
-
-def _frame(cases: Cases) -> pd.DataFrame:
-    details, times = cases.details, cases.history.arrivals
+def _frame(task: Task) -> pd.DataFrame:
+    times = task.arrivals
     columns = {
-        "user": cases.user,
-        "place": cases.places,
+        "user": task.user,
+        "place": cast(Space, task.space).names[task.codes],
         "time": times,
-        "end": details.departures,
+        "end": task.ends,
         "next_time": times.take([*range(1, len(times)), -1], fill_value=pd.NaT),
-        "lat": details.lat,
-        "lon": details.lon,
+        "lat": task.lat,
+        "lon": task.lon,
     }
-    if taken := columns.keys() & details.context.keys():
+    if taken := columns.keys() & task.context.keys():
         raise MobpredError(f"A model's history has its own column `{taken.pop()}`. Rename yours.")
     present = {name: values for name, values in columns.items() if values is not None}
-    return pd.DataFrame(present | dict(details.context)).infer_objects()
+    return pd.DataFrame(present | task.context).infer_objects()
 
 
-def _ranking(answer: Any, spelling: Mapping[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+def _ranking(answer: Any, task: Task, step: int) -> Ranking:
     """Places in order of their scores, and as they were given on a tie.
 
     Scores that add up to at most 1 are probabilities. Others that are never negative are scaled to
-    add up to 1. The id 7 and the id "7" are one place.
+    add up to 1. Positions in one location add up, or with negative scores, the highest counts.
     """
     if not isinstance(answer, Iterable) or isinstance(answer, str | bytes | pd.DataFrame):
         raise MobpredError(f"it returned {type(answer).__name__}. {EXPECTED}.")
@@ -101,15 +80,63 @@ def _ranking(answer: Any, spelling: Mapping[str, Any]) -> tuple[np.ndarray, np.n
     if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
         raise MobpredError(f"it returned places with no scores. {EXPECTED}.")
     if not pairs:
-        return np.array([None]), np.zeros(1)
+        return Ranking(np.array([[NOWHERE]]), np.zeros((1, 1)))
     places, scores = zip(*pairs, strict=True)
-    values, names = np.array(scores), [spelling.get(str(place), str(place)) for place in places]
+    values = np.array(scores)
     if values.dtype.kind not in "biuf" or values.ndim != 1 or not np.isfinite(values).all():
         raise MobpredError("a score is not a finite number.")
-    if not all(isinstance(place, str | int | np.integer) for place in places):
-        raise MobpredError("a place is not text or a whole number, as in the column `place`.")
+    keys, space = _keys(places, task, step)
+    codes, keys = pd.factorize(keys)
+    totals = np.full(len(keys), min(values.min(), 0), float)
+    (np.add if values.min() >= 0 else np.maximum).at(totals, codes, values)
+    keys, totals, _ = ranked(keys[None], totals[None], len(keys))
+    return Ranking(keys, totals / (max(totals.sum(), 1) if values.min() >= 0 else np.nan), space)
+
+
+def _keys(places: Sequence[Any], task: Task, step: int) -> tuple[np.ndarray, Space]:
+    """The id 7 and the id "7" are one place. A number names a place only once it has appeared."""
+    space, keys = cast(Space, task.space), np.empty(len(places), np.int64)
+    is_name = np.array([isinstance(place, str | int | np.integer) for place in places])
+    if not is_name.all():
+        pairs = [place for place, named in zip(places, is_name, strict=True) if not named]
+        keys[~is_name] = _located(pairs, task, step)
+    names = [str(place) for place, named in zip(places, is_name, strict=True) if named]
     if len(set(names)) < len(names):
         raise MobpredError("it named a place twice.")
-    order, total = np.argsort(-values.astype(float), kind="stable"), values.sum(dtype=float)
-    chances = values / max(total, 1) if values.min() >= 0 else np.full(len(values), np.nan)
-    return np.array(names, object)[order], chances[order]
+    code_of = task.once("codes", lambda: {str(name): at for at, name in enumerate(space.names)})
+    codes = np.array([code_of.get(name, -1) for name in names], int)
+    found, is_new = space.keys[codes], (codes < 0) | (task.first_items[codes] > step)
+    ids = np.array(names, object)[is_new]
+    found[is_new] = hashed(ids)
+    keys[is_name] = found
+    if isinstance(space, Places):  # a forecast gives other people's ids back
+        unknown, has_ids = np.full(len(ids), np.nan), any(space.ids)
+        space = Places(
+            found[is_new],
+            ids if has_ids else np.full(len(ids), None),
+            unknown,
+            unknown,
+            space.size_m,
+        )
+    return keys, space
+
+
+def _located(pairs: list[Any], task: Task, step: int) -> np.ndarray:
+    """The cell that holds each position, or the place of the nearest visit so far, if that is near."""
+    if not all(np.shape(p) == (2,) and all(isinstance(v, Real) for v in p) for p in pairs):
+        raise MobpredError(
+            "a place is not text or a whole number, as in the column `place`, nor a pair (lat, lon)."
+        )
+    if task.lat is None or task.lon is None:
+        raise MobpredError("it named a position, and the data has none.")
+    lat, lon = np.array(pairs, float).T
+    if not ((abs(lat) <= 90) & (abs(lon) <= 360)).all():
+        raise MobpredError("a position is not a pair (lat, lon) in degrees.")
+    space = cast(Space, task.space)
+    keys = space.locate(lat, np.where(abs(lon) > 180, (lon + 180) % 360 - 180, lon))
+    if isinstance(space, Places):
+        points, visits = unit_vectors(lat, lon), unit_vectors(task.lat, task.lon)[step::-1]
+        nearest = np.array([np.square(visits - point).sum(axis=1).argmin() for point in points])
+        is_near = distances_m(points, visits[nearest]) <= space.size_m
+        keys[is_near] = space.keys[task.codes[step - nearest[is_near]]]
+    return keys

@@ -4,16 +4,16 @@ A person's own visits are always taken out of the counts. Otherwise a training s
 of its own future.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 
 from mobpred.core.clock import wall_clock
-from mobpred.predictors.protocol import Details, History
-from mobpred.symbols.codes import first_visits
+from mobpred.predictors.task import Task
 from mobpred.symbols.earth import RADIUS_M, unit_vectors
+from mobpred.symbols.spaces import Places
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -27,65 +27,49 @@ QUARTILES = (0.25, 0.5, 0.75)
 class Crowd:
     """Places that were visited in training are numbered from 0 to `size` - 1."""
 
-    def __init__(self, histories: Sequence[History]) -> None:
-        details = [cast(Details, history.details) for history in histories]
-
-        def in_training(values: Callable[[History, Any], np.ndarray]) -> np.ndarray:
-            return np.concatenate([values(h, h.details)[h.is_training] for h in histories])
-
-        places, found = pd.factorize(in_training(lambda h, d: d.shared_names[h.codes]))
-        self.names, self.size = pd.Index(found, object), len(found)
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self.places = Places.joined(
+            [cast(Places, each.space).taken(each.codes[each.is_training]) for each in tasks]
+        )
+        self.size = len(self.places.keys)
         self.context = {
-            name: _levels(in_training(lambda h, d: d.context[name]))  # noqa: B023 (called at once)
-            for name in details[0].context
+            name: _levels(np.concatenate([each.context[name][each.is_training] for each in tasks]))
+            for name in tasks[0].context
         }
-        self.positions = self.points = None
-        if all(each.lat is not None for each in details):
-            first = np.flatnonzero(first_visits(np.append(-1, places))[1:])
-            self.positions = in_training(lambda h, d: np.column_stack([d.lat, d.lon]))[first]
-            self.points = unit_vectors(*self.positions.T)
-        own = [self.counts_of(history) for history in histories]
+        has_positions = all(each.lat is not None for each in tasks)
+        self.points = unit_vectors(self.places.lat, self.places.lon) if has_positions else None
+        own = [self.counts_of(task) for task in tasks]
         self.counts = {kind: self.table([each[kind] for each in own]) for kind in own[0]}
         self.nearness = self._nearness()
 
-    def numbers(self, history: History) -> np.ndarray:
+    def numbers(self, task: Task) -> np.ndarray:
         """By the person's own code. A place that nobody visited in training comes after the others."""
-        found = self.names.get_indexer(
-            pd.Index(cast(Details, history.details).shared_names, object)
-        )
+        found = self.places.codes_of(cast(Places, task.space).keys)
         return np.where(found >= 0, found, self.size + np.arange(len(found))).astype(np.intc)
 
-    def position_of(self, name: Any) -> tuple[float, float]:
-        return (
-            (np.nan, np.nan)
-            if self.positions is None
-            else tuple(self.positions[self.names.get_loc(name)])
-        )
-
-    def keys(self, history: History) -> dict[str, np.ndarray]:
+    def keys(self, task: Task) -> dict[str, np.ndarray]:
         """For each kind of count, the row that each step looks up, or -1."""
-        here = self.numbers(history)[history.codes[:-1]]
-        clock = wall_clock(history.told, len(here))
-        context = cast(Details, history.details).context
+        here = self.numbers(task)[task.codes[:-1]]
+        clock = wall_clock(task.told, len(here))
         return {
             "here": np.where(here < self.size, here, -1),
             "hour": clock.hour // 3 + 8 * (clock.weekday >= 5),
             **{
-                f"context {name}": levels.get_indexer(context[name][:-1])
+                f"context {name}": levels.get_indexer(task.context[name][:-1])
                 for name, levels in self.context.items()
             },
         }
 
-    def counts_of(self, history: History) -> dict[str, tuple[np.ndarray, ...]]:
+    def counts_of(self, task: Task) -> dict[str, tuple[np.ndarray, ...]]:
         """One person's rows, places and weights. A habit counts for less than many people's choice."""
-        places = self.numbers(history)[history.codes]
-        is_training = cast(np.ndarray, history.is_training)
+        places = self.numbers(task)[task.codes]
+        is_training = cast(np.ndarray, task.is_training)
         is_known = is_training & (places < self.size)
         seen, visits = np.unique(places[is_known], return_counts=True)
         found: dict[str, tuple[np.ndarray, ...]] = {
             "any": (np.repeat([0, 1], len(seen)), np.tile(seen, 2), np.append(visits > 0, visits))
         }
-        for kind, key in self.keys(history).items():
+        for kind, key in self.keys(task).items():
             is_move = is_known[1:] & is_training[:-1] & (key >= 0)
             pairs, times = np.unique(
                 key[is_move].astype(np.int64) << 32 | places[1:][is_move], return_counts=True
@@ -114,9 +98,9 @@ class Crowd:
 class Others:
     """The crowd as one person sees it: without themselves."""
 
-    def __init__(self, crowd: Crowd, history: History) -> None:
-        self.crowd, self.keys = crowd, crowd.keys(history)
-        self.own = {kind: crowd.table([own]) for kind, own in crowd.counts_of(history).items()}
+    def __init__(self, crowd: Crowd, task: Task) -> None:
+        self.crowd, self.keys = crowd, crowd.keys(task)
+        self.own = {kind: crowd.table([own]) for kind, own in crowd.counts_of(task).items()}
         self.people, self.visits = self._rows("any", np.arange(2)).toarray()
 
     def proposals(self, steps: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Evidence on the next visit: the time that is known, durations, distances and other people."""
 
 from collections.abc import Iterator
-from typing import cast
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from mobpred.predictors._counts import occurrences, tallies
 from mobpred.predictors.choice import Choices
 from mobpred.predictors.evidence import _visits
 from mobpred.predictors.evidence.crowd import Crowd, Others
-from mobpred.predictors.protocol import Details, History, Ranking
+from mobpred.predictors.protocol import Ranking
+from mobpred.predictors.task import Task
 from mobpred.symbols.codes import changes, first_visits
 from mobpred.symbols.earth import RADIUS_M, unit_vectors
 
@@ -20,13 +20,13 @@ Columns = dict[str, np.ndarray]  # steps × options, or steps × 1 if all option
 
 
 def visit_questions(
-    history: History, habits: Ranking, steps: np.ndarray, crowd: Crowd | None = None
+    task: Task, habits: Ranking, steps: np.ndarray, crowd: Crowd | None = None
 ) -> Iterator[tuple[Choices, np.ndarray]]:
     """A piece at a time, the choices at `steps` and the places on offer, as a `Ranking` numbers them.
 
     `habits` is what the sequence model expects at every step.
     """
-    evidence = _Evidence(history, habits, crowd)
+    evidence = _Evidence(task, habits, crowd)
     return (
         evidence.at(steps[start : start + STEPS_AT_ONCE])
         for start in range(0, len(steps), STEPS_AT_ONCE)
@@ -36,28 +36,28 @@ def visit_questions(
 class _Evidence:
     """It works with the crowd's numbers for places, if there is a crowd."""
 
-    def __init__(self, history: History, habits: Ranking, crowd: Crowd | None) -> None:
-        self.history, self.habits, self.details = history, habits, cast(Details, history.details)
-        codes = history.codes
-        numbers = crowd.numbers(history) if crowd else np.arange(codes.max() + 1, dtype=np.intc)
-        self.others, self.places = crowd and Others(crowd, history), numbers[codes]
+    def __init__(self, task: Task, habits: Ranking, crowd: Crowd | None) -> None:
+        self.task, self.habits = task, habits
+        codes = task.codes
+        numbers = crowd.numbers(task) if crowd else np.arange(codes.max() + 1, dtype=np.intc)
+        self.others, self.places = crowd and Others(crowd, task), numbers[codes]
         self.number_of = np.append(numbers, np.intc(-1))
         self.code_of = len(numbers) + np.arange(
             max(numbers.max() + 1, crowd.size if crowd else 0) + 1
         )
         self.code_of[numbers], self.code_of[-1] = np.arange(len(numbers)), -1
-        self.arrival, self.told = wall_minutes(history.arrivals), wall_minutes(history.told)
-        ends = self.details.departures if history.clock else None
+        self.arrival, self.told = wall_minutes(task.arrivals), wall_minutes(task.told)
+        ends = task.ends if task.clock else None
         left = self.arrival if ends is None else wall_minutes(ends)
         self.stay = (left - self.arrival).clip(0).astype(np.float32)
         # A check-in is known to be over only when the next one comes.
         self.left = (self.arrival[1:] if ends is None else left[:-1]).copy()
-        self.knows_leaving = history.known != "arrival"
+        self.knows_leaving = task.information.known in ("departure", "next_arrival")
         self.log_wait = _log_minutes(self.told - self.arrival[:-1])
         # Only the next arrival tells how long the trip takes. The departure tells the stay.
-        is_timed = history.known == "next_arrival"
+        is_timed = task.information.known == "next_arrival"
         self.log_trip = _log_minutes((self.told - left[:-1]) * is_timed)
-        lat, lon = self.details.lat, self.details.lon
+        lat, lon = task.lat, task.lon
         self.points = None if lat is None or lon is None else unit_vectors(lat, lon)
         self.situation = self._situation()
 
@@ -70,7 +70,7 @@ class _Evidence:
             *(self.log_wait, self.log_trip, steps.astype(np.intc), proposed),
             own_options=OWN_OPTIONS,
             other_options=OTHER_OPTIONS if self.others else HABIT_OPTIONS,
-            may_repeat=self.details.may_repeat,
+            may_repeat=self.task.may_repeat,
         )
         counts, totals = np.split(evidence, [len(_visits.COUNT_NAMES)], axis=2)
         codes = self.code_of[places]
@@ -99,7 +99,7 @@ class _Evidence:
         return Choices.among(places, self.places[steps + 1], names, features), codes
 
     def _habits(self, steps: np.ndarray, codes: np.ndarray) -> Columns:
-        habits = Ranking(*(part[steps] for part in self.habits))
+        habits = self.habits.at(steps)
         elsewhere = 1.01 - habits.chances.sum(axis=1, keepdims=True)
         return {"habit": np.log((habits.chances_of(codes) + 0.01) / elsewhere)}
 
@@ -150,12 +150,12 @@ class _Evidence:
             "distance": distance / 2,
             "distance, by the trip": distance * trip / 8,
             "too far for the trip": np.maximum(distance - trip, 0)
-            * (self.history.known == "next_arrival"),
+            * (self.task.information.known == "next_arrival"),
         }
 
     def _situation(self) -> Columns:
         """What all options share. It decides how likely it is that none of them comes next."""
-        codes, is_new = self.history.codes, first_visits(self.history.codes)
+        codes, is_new = self.task.codes, first_visits(self.task.codes)
         angle, anywhere = self.told * (2 * np.pi / 1440), np.zeros_like(codes)
 
         def rate(outcomes: np.ndarray, decay: float) -> np.ndarray:

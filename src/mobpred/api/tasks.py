@@ -1,41 +1,35 @@
 """What `evaluate` and `forecast` both start with."""
 
 import warnings
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from mobpred.analyses.asking import ComparisonSettings
-from mobpred.analyses.contest import Contest
+from mobpred.analyses.comparison import ComparisonSettings, begin
 from mobpred.analyses.prepared import Prepared
 from mobpred.api.reading import Source, read_people
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
-from mobpred.evaluation.cases import Cases
-from mobpred.evaluation.models import as_models
 from mobpred.results.settings import Settings
 
 TOO_FEW = {"next_place": "under two visits", "next_cell": "too few regular fixes"}
 
 
-class Entry:
-    """The data read, its cases made, and the models fitted if there is a split."""
+class ReadTasks:
+    """The data read, each person's task made, and the models fitted if there is a split."""
 
     def __init__(
         self, data: Source, events: Source | None, models: Any, values: dict[str, Any]
     ) -> None:
         self.settings, notes = Settings.parse(values), Notes()
-        self.contest = Contest(ComparisonSettings.of(self.settings), as_models(models, Path.cwd()))
+        self.asked = asked = ComparisonSettings.of(self.settings)
         people = read_people(data, events, self.settings, notes)
         self.notes = pd.DataFrame([row for row in notes.rows() if row["kind"] != "found"])
-        self.everyone: list[Cases] = self.contest.begin(
-            Prepared(each, self.settings.timezone) for each in people
+        self.comparison, self.tasks = begin(
+            (Prepared(each, asked.timezone) for each in people), asked, models
         )
-        reason = TOO_FEW[self.contest.settings.task] + ", or ruled out by `min_days`" * bool(
-            self.contest.settings.min_days
-        )
-        able = {cases.user for cases in self.everyone}
+        reason = TOO_FEW[asked.task] + ", or ruled out by `min_days`" * bool(asked.min_days)
+        able = {task.user for task in self.tasks}
         self.unusable = {person.user: reason for person in people if person.user not in able}
         if not able:
             raise MobpredError(

@@ -1,28 +1,17 @@
-"""What the evaluator needs of a model, whoever wrote it."""
+"""Says which of the user's models failed, and where."""
 
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
 
 from mobpred.core.errors import MobpredError
-from mobpred.evaluation.cases import Answers, Cases
-
-
-class Model(Protocol):
-    name: str
-
-    def fit(self, training: Sequence[Cases]) -> None:
-        """Called once if there is a split, with everyone's training items."""
-
-    def answers(self, everyone: Sequence[Cases]) -> Iterator[Answers]: ...
+from mobpred.predictors.task import Task
 
 
 @contextmanager
 def blamed(name: str, doing: str, advice: str = "") -> Iterator[None]:
-    """Say which model failed, and where."""
     try:
         yield
     except Exception as error:
@@ -44,5 +33,5 @@ def _line_of(error: Exception) -> str:
     return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
 
 
-def at_step(cases: Cases, step: int) -> str:
-    return f"for user {cases.user} at step {step + 1}"
+def at_step(task: Task, target: int) -> str:
+    return f"for user {task.user} at step {target}"

@@ -1,0 +1,99 @@
+"""Asks a model, and tests its guesses. Every table of scores reads what is kept here."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from mobpred.predictors.protocol import Model, Ranking
+from mobpred.predictors.task import Task
+from mobpred.symbols.earth import distances_m, unit_vectors
+from mobpred.symbols.spaces import Space
+
+
+class Outcomes(NamedTuple):
+    """How each of a task's targets turned out. They name no place."""
+
+    rank: np.ndarray  # of the true place, from 1, or 0 if the model did not name it
+    probability: np.ndarray  # that it gave the true place
+    confidence: np.ndarray  # the probability of its first guess
+    error_m: np.ndarray  # from its first guess to the true place; NaN with no positions
+
+    @property
+    def hits(self) -> np.ndarray:
+        return self.rank == 1
+
+
+def score(model: Model, task: Task, top: int = 1) -> Outcomes:
+    return score_all(model, [task], top)[0]
+
+
+def score_all(model: Model, tasks: Sequence[Task], top: int) -> list[Outcomes]:
+    """The model ranks a task again only if more places are wanted than it gave before."""
+    unranked, found = (
+        [task for task in tasks if task.kept.get(model, (0,))[0] < top],
+        defaultdict(list),
+    )
+    for task, targets, ranking in answers(model, unranked, top):
+        found[task].append(_outcomes(task, targets, ranking))
+    for task, parts in found.items():
+        task.kept[model] = top, Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
+    return [task.kept[model][1] for task in tasks]
+
+
+def accuracy(model: Model, task: Task) -> float:
+    """NaN with nothing to predict. It keeps the number alone, as a grid has millions of steps."""
+
+    def hits() -> np.ndarray:
+        if model in task.kept:
+            return score(model, task).hits
+        return np.concatenate([_is_true(*answer)[:, 0] for answer in answers(model, [task], 1)])
+
+    if not task.predictions:
+        return np.nan
+    return task.once((model, "accuracy"), lambda: float(hits().mean()))
+
+
+def answers(
+    model: Model, tasks: Sequence[Task], top: int
+) -> Iterator[tuple[Task, np.ndarray, Ranking]]:
+    """A model that remembers is asked in time order across people, so that it sees no future."""
+    asked = [(task, task.targets) for task in tasks]
+    if model.remembers:
+        cases = sorted(
+            (moment, person, target)
+            for person, task in enumerate(tasks)
+            for moment, target in zip(
+                task.told.asi8[task.steps].tolist(), task.targets, strict=True
+            )
+        )
+        asked = [(tasks[person], np.array([target])) for _, person, target in cases]
+    return ((task, targets, model.rank(task, targets, top)) for task, targets in asked)
+
+
+def _is_true(task: Task, targets: np.ndarray, ranking: Ranking) -> np.ndarray:
+    """The hit test. Codes count up as places appear, so one that is still to come is no guess."""
+    truth = task.codes[targets]
+    if ranking.space:
+        return ranking.places == cast(Space, task.space).keys[truth, None]
+    is_known = task.first_items[truth] <= task.last_known(targets)
+    return (ranking.places == truth[:, None]) & is_known[:, None]
+
+
+def _outcomes(task: Task, targets: np.ndarray, ranking: Ranking) -> Outcomes:
+    is_true, error_m = _is_true(task, targets, ranking), np.full(len(targets), np.nan)
+    if task.lat is not None:
+        error_m[:], missed = 0, np.flatnonzero(~is_true[:, 0])
+        first = Ranking(ranking.places[missed, :1], ranking.chances[missed, :1], ranking.space)
+        error_m[missed] = _errors_m(task, targets[missed], first)
+    rank = is_true @ np.arange(1, is_true.shape[1] + 1)
+    return Outcomes(rank, (ranking.chances * is_true).sum(axis=1), ranking.chances[:, 0], error_m)
+
+
+def _errors_m(task: Task, targets: np.ndarray, ranking: Ranking) -> np.ndarray:
+    """Between centres. No guess, or one with no known position, counts as a guess of no move."""
+    steps, space = task.last_known(targets), cast(Space, task.space)
+    here, truth = (space.centres(space.keys[task.codes[at]]) for at in (steps, targets))
+    guess = ranking.in_keys(task, steps).centres(task, targets)[:, :, 0]
+    return distances_m(unit_vectors(*np.where(np.isnan(guess), here, guess)), unit_vectors(*truth))
