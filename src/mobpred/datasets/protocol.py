@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -25,3 +26,4 @@ class Dataset:
     paper: str = ""  # the scorecard's name for the paper that used this very data
     paper_people: tuple[str, ...] = ()
     cohort_of: Callable[[str], str] | None = None  # a split of its people, to be reported apart
+    weights: Path | None = None  # for `best`, if its shared ones were fitted on these people

@@ -1,5 +1,7 @@
 """StudentLife, which stands in for the private data of Cuttone et al. 2018."""
 
+from pathlib import Path
+
 from mobpred.datasets.protocol import Archive, Dataset
 
 
@@ -30,4 +32,5 @@ DATASET = Dataset(
         "to redistribute it.",
     ),
     cohort_of=half_of,
+    weights=Path(__file__).with_suffix(".json"),
 )
