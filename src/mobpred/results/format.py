@@ -19,14 +19,15 @@ from mobpred.summaries.groups import GROUPS
 from mobpred.summaries.inputs import RECORDS
 from mobpred.summaries.leaderboard import LEADERBOARD
 
-FORMAT = 2  # Raise it, and migrate here, when a stored table changes.
+FORMAT = 3  # Raise it, and migrate here, when a stored table changes.
 # By format, the columns that came with it. They are empty in a table that was written without them.
 ADDED_COLUMNS = {
     2: {
         *("first_visits", "interval_width"),
         *("step_minutes", "inferred", "visits_from", "places_from"),
         *("stated_in", "unit", "people_counted", "gap"),
-    }
+    },
+    3: {"error_m"},
 }
 SCHEMAS: dict[str, pa.Schema] = {
     **{name: schema for analysis in ANALYSES.values() for name, schema in analysis.tables.items()},
