@@ -27,6 +27,7 @@ QUESTIONS = {
 }
 MEASURES = {
     "toploc": ("Most visited place", style.ORANGE),
+    "toploc_other": ("Most visited other place", style.ORANGE),
     "stationary": ("“No move”", style.ORANGE),
     "markov": ("Markov chain", style.GREEN),
     "best": ("Our model", style.GREEN),

@@ -14,6 +14,7 @@ from mobpred.symbols.cells import healpix_area_text
 FEW_PEOPLE = 10
 SAID_OF = {
     "toploc": "Always guessing their most visited place so far is right {} of the time",
+    "toploc_other": "Always guessing their most visited other place so far is right {} of the time",
     "stationary": "Always guessing “no move” is right {} of the time",
     "markov": "Guessing what most often came next (a Markov chain) is right {} of the time",
     "best": "Our model, which learns their habits, is right {} of the time",
