@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from mobpred.analyses import ANALYSES
+from mobpred.analyses.leaderboard import score_split
 from mobpred.analyses.runner import analyse_people, fit_on
 from mobpred.core.atomic import remove, whole, write_text
 from mobpred.core.errors import MobpredError
@@ -20,8 +21,8 @@ from mobpred.core.tables import conform
 from mobpred.datasets.download import fetch
 from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.evaluation.calibration import calibration, measure_runs
-from mobpred.evaluation.models.imports import search_first
-from mobpred.evaluation.models.protocol import blamed
+from mobpred.evaluation.models.blame import blamed
+from mobpred.evaluation.models.imports import working_in
 from mobpred.figures import ALL_TOPICS
 from mobpred.figures.draw import drawable, save_figures
 from mobpred.io.attributes import read_attributes
@@ -30,7 +31,7 @@ from mobpred.io.protocol import InputFile
 from mobpred.io.stream import stream_tables
 from mobpred.pipeline.completion import complete, per_person_sources
 from mobpred.pipeline.stores import load_tables, stored_notes, write_store
-from mobpred.predictors.protocol import Known
+from mobpred.predictors.task import Known
 from mobpred.report.findings import brief
 from mobpred.report.methods import methods
 from mobpred.report.page import render
@@ -39,7 +40,7 @@ from mobpred.results.folder import BIBLIOGRAPHY, DESCRIPTION, FINDINGS, METHODS,
 from mobpred.results.format import SCHEMAS, table_sources, write_description
 from mobpred.results.merge import merge_sorted
 from mobpred.results.settings import Settings
-from mobpred.summaries.leaderboard import score_split, with_published
+from mobpred.summaries.leaderboard import with_published
 from mobpred.summaries.tables import Tables
 from mobpred.synthetic.cohort import write_cohort
 
@@ -154,8 +155,9 @@ class Fitting:
 
 def _unpickled(path: Path, settings: Any) -> Any:
     """The file is our own, in the private working folder. It may name classes of the user's."""
-    search_first(settings.models_from)
-    return pickle.loads(path.read_bytes())
+    saved = path.read_bytes()
+    with working_in(settings.models_from):
+        return pickle.loads(saved)
 
 
 @dataclass(frozen=True)

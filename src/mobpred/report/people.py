@@ -10,7 +10,7 @@ import pandas as pd
 
 from mobpred.figures.answer import MEASURES, QUESTIONS
 from mobpred.figures.prediction import main_scores
-from mobpred.predictors.protocol import TASKS
+from mobpred.predictors.task import TASKS
 from mobpred.report.omissions import reasons_of
 from mobpred.summaries.answer import ceilings, compared
 from mobpred.summaries.tables import Tables
