@@ -31,7 +31,7 @@ class Best(Predictor):
     def fit(self, tasks: Sequence[Task]) -> "Best":
         if not tasks[0].are_visits:
             return self
-        return replace(self, cohort=visits.fit(tasks, self.weights_for))
+        return replace(self, cohort=visits.fit(sorted(tasks, key=_content), self.weights_for))
 
     def rank(self, task: Task, targets: np.ndarray, top: int) -> Ranking:
         steps, weights = task.last_known(targets), self.weights_for(task)
@@ -52,6 +52,12 @@ class Best(Predictor):
     def explores(self, task: Task) -> np.ndarray:
         """Whether each next place will be new."""
         return sequence.explores(task, self.weights_for(task))
+
+
+def _content(task: Task) -> list[bytes]:
+    """Puts people in an order that their names do not change, as a fit draws from them at random."""
+    keys = cast(Places, task.space).keys
+    return [np.ascontiguousarray(part).tobytes() for part in (task.arrivals.asi8, task.codes, keys)]
 
 
 BEST = Best()
