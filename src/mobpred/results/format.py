@@ -27,7 +27,10 @@ ADDED_COLUMNS = {
         *("step_minutes", "inferred", "visits_from", "places_from"),
         *("stated_in", "unit", "people_counted", "gap"),
     },
-    3: {"accounted", "longest_stay_days", "coarse_fixes", "impossible_fixes"},
+    3: {
+        *("accounted", "longest_stay_days", "coarse_fixes", "impossible_fixes"),
+        "error_m",
+    },
 }
 SCHEMAS: dict[str, pa.Schema] = {
     **{name: schema for analysis in ANALYSES.values() for name, schema in analysis.tables.items()},
