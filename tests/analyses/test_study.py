@@ -12,8 +12,8 @@ from mobpred.analyses.scores import exploration_rows
 from mobpred.api.reading import read_people
 from mobpred.core.notes import Notes
 from mobpred.core.settings import ReadSettings
-from mobpred.figures import ALL_TOPICS
 from mobpred.predictors.features import event_features, stop_features
+from mobpred.report.topics import ALL_TOPICS
 from mobpred.results.settings import Settings
 from mobpred.summaries.claims import Claim
 from mobpred.symbols.period import PeriodSettings

@@ -10,10 +10,11 @@ from support import ROOT, wanderer
 import mobpred
 from mobpred.cli.draw import draw_study
 from mobpred.core.tables import conform
-from mobpred.figures import ALL_TOPICS, style
-from mobpred.figures.protocol import Listing, Reference, Topic
+from mobpred.plotting import style
 from mobpred.report.methods import methods
 from mobpred.report.people import people_table
+from mobpred.report.topics import ALL_TOPICS
+from mobpred.report.topics.protocol import Listing, Reference, Topic
 from mobpred.results.folder import ResultsFolder
 from mobpred.results.format import SCHEMAS
 
@@ -37,7 +38,7 @@ def test_a_style_holds_even_when_the_figure_is_saved_later(published):
 
 
 def test_draw_takes_a_format_and_a_style(tmp_path, monkeypatch):
-    monkeypatch.setattr("mobpred.figures.draw.ALL_TOPICS", {"answer": ALL_TOPICS["answer"]})
+    monkeypatch.setattr("mobpred.report.drawing.ALL_TOPICS", {"answer": ALL_TOPICS["answer"]})
     (tmp_path / "journal.mplstyle").write_text("font.size: 6\ntext.color: 123456\n")
     results, out = ROOT / "results" / "published" / "geolife", ResultsFolder(tmp_path / "out")
     out.claim(dict)

@@ -8,10 +8,10 @@ import pytest
 from support import trace, wanderer
 
 import mobpred
-from mobpred.figures.words import outwards
 from mobpred.report.findings import brief
 from mobpred.report.methods import methods
 from mobpred.report.scorecard import scorecards
+from mobpred.report.words import outwards
 from mobpred.summaries.answer import answer_of
 
 QUICK = {"analyses": ["bounds", "estimates", "best"], "orders": [14, 16], "minutes": [15, 60]}

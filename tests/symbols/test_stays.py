@@ -215,3 +215,12 @@ def test_losing_students_fixes_does_not_inflate_the_next_cell():
         abs(next_cell_after_losses(fixes[fixes["user"].isin(bins.nlargest(10).index)])).max()
         <= 0.015
     )
+
+
+def test_observed_steps_and_moves_are_scored_apart():
+    fixes = trace(np.tile(np.repeat([50, 50.1], 30), 2))
+    study = mobpred.analyse(fixes[~np.isin(np.arange(120) % 30, range(10, 20))], analyses="best")
+    rows = study["step_scores"].query("model == 'stationary'").set_index("steps")
+    assert rows["predictions"].to_dict() == {"observed": 119 - 4 * 11, "moved": 3}
+    assert rows["accuracy"].to_dict() == pytest.approx({"observed": 72 / 75, "moved": 0})
+    assert "of the steps with a fix at both ends, and" in study.findings()[0]

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from snakemake.settings.types import DeploymentMethod
 
-from mobpred.figures import ALL_TOPICS
+from mobpred.report.topics import ALL_TOPICS
 from mobpred.pipeline import jobs
 from mobpred.pipeline.home import WORKFLOW_HOME, conda_environment
 

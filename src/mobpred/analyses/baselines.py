@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from mobpred.analyses.prepared import Prepared
 from mobpred.analyses.protocol import Analysis, Rows, per_person
-from mobpred.analyses.scores import SCORES, score_rows
+from mobpred.analyses.scores import SCORES, STEP_SCORES, score_rows, step_rows
 from mobpred.core.rows import LABEL
 from mobpred.core.settings import Metres, Some, listed
 from mobpred.core.tables import COUNT, NUMBER, numbers
@@ -24,6 +24,7 @@ from mobpred.symbols.period import Period, PeriodSettings
 PLACE_COUNTS = {"stops": COUNT, "places": COUNT, **numbers("visited_once", "exploration_rate")}
 TABLES = {
     **SCORES,
+    **STEP_SCORES,
     "task_bounds": per_person(
         task=LABEL,
         samples=COUNT,
@@ -61,6 +62,8 @@ def rows(prepared: Prepared, settings: SweepSettings) -> Rows:
                 multiple * minutes,
                 at == 0,
             )
+        baselines = predictors_of("baselines", "next_cell")
+        yield from step_rows(tasks["next_cell"], baselines, period.is_observed)
     if "next_place" in tasks:
         yield from score_rows(
             places, "next_place", predictors_of("baselines", "next_place"), None, minutes

@@ -28,6 +28,9 @@ SCORES = {
     ),
     "learning": per_person(task=LABEL, model=LABEL, predictions=COUNT, accuracy=NUMBER),
 }
+STEP_SCORES = {
+    "step_scores": per_person(model=LABEL, steps=LABEL, predictions=COUNT, accuracy=NUMBER)
+}
 EXPLORATION = {"exploration": per_person(model=LABEL, **numbers("precision", "recall", "f1"))}
 
 
@@ -68,6 +71,19 @@ def _learning_rows(hits: np.ndarray, named: dict[str, str]) -> Rows:
         if count <= len(hits):
             accuracy = np.count_nonzero(hits[:count]) / count
             yield "learning", named | {"predictions": count, "accuracy": accuracy}
+
+
+def step_rows(task: Task, predictors: Iterable[Predictor], is_observed: np.ndarray) -> Rows:
+    """The next cell on the steps with a fix at both ends, and on those in which the person moved."""
+    kinds = {
+        "observed": is_observed[task.steps] & is_observed[task.targets],
+        "moved": task.codes[task.steps] != task.codes[task.targets],
+    }
+    for predictor in (each for each in predictors if not each.lacks(task)):
+        for steps, is_such in kinds.items():
+            if len(hits := score(predictor, task).hits[is_such]):
+                found = {"predictions": len(hits), "accuracy": hits.mean()}
+                yield "step_scores", {"model": predictor.name, "steps": steps, **found}
 
 
 def exploration_rows(guessed: np.ndarray, explored: np.ndarray, model: str) -> Rows:

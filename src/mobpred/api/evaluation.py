@@ -13,9 +13,9 @@ from mobpred.api.tasks import ReadTasks
 from mobpred.evaluation.ceiling import MIN_SYMBOLS
 from mobpred.evaluation.metrics import mean_scores, person_scores
 from mobpred.evaluation.models import USUAL_MODELS
-from mobpred.figures import ALL_TOPICS
-from mobpred.figures.draw import draw
 from mobpred.predictors import ALL_PREDICTORS
+from mobpred.report.drawing import draw
+from mobpred.report.topics import ALL_TOPICS
 from mobpred.summaries import comparison
 from mobpred.summaries.tables import Tables
 

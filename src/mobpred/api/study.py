@@ -13,12 +13,12 @@ from mobpred.analyses.runner import analyse_people, fit_on, needing_fit
 from mobpred.api.reading import Source, files_of, read_people
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
-from mobpred.figures import ALL_TOPICS
-from mobpred.figures.draw import Style, draw, drawable
 from mobpred.io.attributes import read_attributes
 from mobpred.pipeline.completion import complete, derived_tables, per_person_sources
+from mobpred.report.drawing import Style, draw, drawable
 from mobpred.report.findings import findings
 from mobpred.report.page import render
+from mobpred.report.topics import ALL_TOPICS
 from mobpred.results.format import stored
 from mobpred.results.settings import Settings
 from mobpred.summaries.groups import groups

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from mobpred.api.study import load
-from mobpred.figures.draw import drawable, save_figures
+from mobpred.report.drawing import drawable, save_figures
 from mobpred.results.folder import ResultsFolder
 
 

@@ -13,9 +13,9 @@ from mobpred.analyses.people import PeopleSettings
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import UNIT_OF_KIND
 from mobpred.datasets.download import fetch
-from mobpred.figures.words import people_text
 from mobpred.pipeline.plan import Plan
 from mobpred.report.private import require_private, write_private_page
+from mobpred.report.words import people_text
 from mobpred.results.settings import StudySettings
 from mobpred.symbols.sampling import supports
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 from mobpred.analyses import ANALYSES
 from mobpred.core.notes import Notes
 from mobpred.core.tables import conform
-from mobpred.figures.draw import skipped
 from mobpred.io.protocol import InputFile
+from mobpred.report.drawing import skipped
 from mobpred.results.format import SCHEMAS
 from mobpred.summaries import ALL_SUMMARIES
 from mobpred.summaries.groups import groups

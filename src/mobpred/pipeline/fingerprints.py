@@ -23,7 +23,7 @@ LAYERS = (
     "analyses",
     "summaries",
     "results",
-    "figures",
+    "plotting",
     "report",
     "pipeline",
     "api",

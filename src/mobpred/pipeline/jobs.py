@@ -23,8 +23,6 @@ from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.evaluation.calibration import calibration, measure_runs
 from mobpred.evaluation.models.blame import blamed
 from mobpred.evaluation.models.imports import working_in
-from mobpred.figures import ALL_TOPICS
-from mobpred.figures.draw import drawable, save_figures
 from mobpred.io.attributes import read_attributes
 from mobpred.io.people import people_in
 from mobpred.io.protocol import InputFile
@@ -32,9 +30,11 @@ from mobpred.io.stream import stream_tables
 from mobpred.pipeline.completion import complete, per_person_sources
 from mobpred.pipeline.stores import load_tables, stored_notes, write_store
 from mobpred.predictors.task import Known
+from mobpred.report.drawing import drawable, save_figures
 from mobpred.report.findings import brief
 from mobpred.report.methods import methods
 from mobpred.report.page import render
+from mobpred.report.topics import ALL_TOPICS
 from mobpred.results.csv_files import append_csv, write_csv
 from mobpred.results.folder import BIBLIOGRAPHY, DESCRIPTION, FINDINGS, METHODS, ResultsFolder
 from mobpred.results.format import SCHEMAS, table_sources, write_description

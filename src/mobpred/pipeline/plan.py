@@ -101,7 +101,7 @@ class Plan:
             "heatmaps": study,
             "survey": study,
             "combinations": fingerprint(everything, code_up_to("analyses")),
-            **dict.fromkeys(jobs.BENCHMARKS, code_up_to("figures")),
+            **dict.fromkeys(jobs.BENCHMARKS, code_up_to("report")),
         }
 
     @classmethod

@@ -6,9 +6,9 @@ import pandas as pd
 
 from mobpred.datasets import dataset_named
 from mobpred.evaluation.ceiling import MIN_SYMBOLS
-from mobpred.figures.words import counted, people_text, sentence
 from mobpred.report.headline import sequences_of
 from mobpred.report.recording import on_recording
+from mobpred.report.words import counted, people_text, sentence
 from mobpred.summaries.answer import compared
 from mobpred.summaries.tables import Tables
 

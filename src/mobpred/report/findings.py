@@ -1,10 +1,10 @@
 """All that the study found, in plain sentences."""
 
-from mobpred.figures import ALL_TOPICS
 from mobpred.report.cautions import cautions
 from mobpred.report.headline import headline, how_to_read
 from mobpred.report.scorecard import scorecards
 from mobpred.report.sections import sections
+from mobpred.report.topics import ALL_TOPICS
 from mobpred.summaries.tables import Tables
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from mobpred.figures.words import people_text
+from mobpred.report.words import people_text
 from mobpred.summaries.tables import Tables
 from mobpred.symbols.cells import healpix_area_text
 

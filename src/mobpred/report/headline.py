@@ -5,8 +5,9 @@ from typing import Any
 import pandas as pd
 
 from mobpred.evaluation.ceiling import MIN_SYMBOLS
-from mobpred.figures.heatmaps import grid_is_useless
-from mobpred.figures.words import interval_text, people_text, percent
+from mobpred.report.recording import on_kinds_of_step
+from mobpred.report.topics.heatmaps import grid_is_useless
+from mobpred.report.words import interval_text, people_text, percent
 from mobpred.summaries.answer import answer_of, bounds_near_focus
 from mobpred.summaries.tables import Tables
 from mobpred.symbols.cells import healpix_area_text
@@ -31,6 +32,7 @@ def headline(results: Tables) -> list[str]:
         people = rows["users"].max()
         whose = "For 1 person" if people == 1 else f"Means over the same {people_text(people)}"
         lines = [_line(row, people) for row in rows.to_dict("records")]
+        lines += on_kinds_of_step(results) if question == "next_cell" else []
         paragraphs.append("\n- ".join([f"{_asked(results, str(question))} {whose}:", *lines]))
     return paragraphs or [f"This study gives no answer, because {_why_no_answer(results)}."]
 

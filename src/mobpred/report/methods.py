@@ -7,12 +7,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from mobpred.datasets import dataset_named
-from mobpred.figures.protocol import Reference
-from mobpred.figures.words import counted, joined, people_text
 from mobpred.predictors import ALL_PREDICTORS
 from mobpred.report.cautions import is_from_first_version
 from mobpred.report.references import REFERENCES, as_bibtex, as_text, software
 from mobpred.report.sections import sections
+from mobpred.report.topics.protocol import Reference
+from mobpred.report.words import counted, joined, people_text
 from mobpred.summaries.answer import answer_of
 from mobpred.summaries.bootstrap import RESAMPLES
 from mobpred.summaries.tables import Tables, resolution_text

@@ -6,10 +6,10 @@ import pandas as pd
 
 from mobpred.analyses.people import TOO_MANY_STOPS
 from mobpred.core.notes import UNIT_OF_KIND
-from mobpred.figures.heatmaps import STATUSES
-from mobpred.figures.protocol import Listing
-from mobpred.figures.words import counted
 from mobpred.report.sections import not_shown
+from mobpred.report.topics.heatmaps import STATUSES
+from mobpred.report.topics.protocol import Listing
+from mobpred.report.words import counted
 from mobpred.summaries.tables import Tables
 
 

@@ -14,9 +14,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup, escape
 
-from mobpred.figures import ALL_TOPICS
-from mobpred.figures.style import STYLE
-from mobpred.figures.words import people_text
+from mobpred.plotting.style import STYLE
 from mobpred.report.cautions import cautions
 from mobpred.report.grid import grids
 from mobpred.report.headline import headline, how_to_read
@@ -27,6 +25,8 @@ from mobpred.report.references import as_text
 from mobpred.report.scorecard import scorecards
 from mobpred.report.sections import PARTS, sections
 from mobpred.report.terms import Glossary
+from mobpred.report.topics import ALL_TOPICS
+from mobpred.report.words import people_text
 from mobpred.summaries.claims import RULE
 from mobpred.summaries.tables import Tables
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mobpred.figures.answer import MEASURES, QUESTIONS
-from mobpred.figures.prediction import main_scores
 from mobpred.predictors.task import TASKS
 from mobpred.report.omissions import reasons_of
+from mobpred.report.topics.answer import MEASURES, QUESTIONS
+from mobpred.report.topics.prediction import main_scores
 from mobpred.summaries.answer import ceilings, compared
 from mobpred.summaries.tables import Tables
 

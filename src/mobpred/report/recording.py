@@ -1,11 +1,11 @@
-"""Cautions about the recording: where the data cannot tell, and results may measure the device."""
+"""Words about the recording: where the data cannot tell, and results may measure the device."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from mobpred.figures.words import counted, people_text, percent
+from mobpred.report.words import counted, people_text, percent
 from mobpred.summaries.answer import compared
 from mobpred.summaries.tables import Tables
 from mobpred.symbols.sampling import JITTER
@@ -20,10 +20,28 @@ SHARES = {
     "inferred": "their time steps that were inferred",
 }
 RESULTS = {"best": "Our model's accuracy", "markov": "Accuracy", "ceiling": "The ceiling"}
+STEPS = {"observed": "with a fix at both ends", "moved": "in which the person moved"}
 IGNORED = {
     "coarse_fixes": "too coarse to show a place",
     "impossible_fixes": "in a jump that nobody could make",
 }
+
+
+def on_kinds_of_step(results: Tables) -> Iterator[str]:
+    """The next cell without the steps that were inferred, and without those spent in one cell."""
+    if not results.has("step_scores"):
+        return
+    scores, rows = results.once(compared)["next_cell"], results["step_scores"]
+    model, name = ("best", "our model") if "best" in scores else ("markov", "the Markov chain")
+    rows = rows[(rows["model"] == model) & rows["user"].isin(scores.index)]
+    said = [
+        f"{percent(own.mean())} of the steps {kind}"
+        + (f" ({people_text(len(own))})" if len(own) < len(scores) else "")
+        for steps, kind in STEPS.items()
+        if len(own := rows.loc[rows["steps"] == steps, "accuracy"])
+    ]
+    if said:
+        yield f"Taken apart, {name} gets {', and '.join(said)}."
 
 
 def on_recording(results: Tables) -> Iterator[str]:
@@ -93,8 +111,9 @@ def _on_dependence(results: Tables, people: pd.DataFrame) -> Iterator[str]:
         ]
         correlation, result, share = max(found, key=lambda each: abs(each[0]), default=(0, "", ""))
         if abs(correlation) >= NOTABLE_CORRELATION:
+            asked, way = question.replace("_", " "), "rises" if correlation > 0 else "falls"
             yield (
-                f"{RESULTS[result]} for the {question.replace('_', ' ')} {'rises' if correlation > 0 else 'falls'} "
+                f"{RESULTS[result]} for the {asked} {way} "
                 f"from person to person with the share of {SHARES[share]} (the rank correlation is "
                 f"{correlation:.2f}). So differences between people may come from their devices."
             )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from mobpred.figures.protocol import Reference
-from mobpred.figures.words import joined
+from mobpred.report.topics.protocol import Reference
+from mobpred.report.words import joined
 
 # BibTeX itself reads only ASCII.
 LATEX = str.maketrans({"á": r"{\'a}", "ó": r"{\'o}", "–": "--", "&": r"\&", "%": r"\%"})

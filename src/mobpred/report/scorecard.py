@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mobpred.figures.words import joined
+from mobpred.report.words import joined
 from mobpred.summaries.claims import claims
 from mobpred.summaries.tables import Tables
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mobpred.figures import ALL_TOPICS
-from mobpred.figures.protocol import Topic
+from mobpred.report.topics import ALL_TOPICS
+from mobpred.report.topics.protocol import Topic
 from mobpred.summaries.tables import Tables
 
 

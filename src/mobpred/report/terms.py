@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from mobpred.figures.words import joined
 from mobpred.predictors import ALL_PREDICTORS
+from mobpred.report.words import joined
 
 TERMS = {
     "place": "A spot where a person spends time, such as a home or a shop. Visits that lie close "

@@ -64,9 +64,9 @@ class Timeline:
     def logging_minutes(self, least: int) -> int | None:
         """The time step that gives the most guesses: `least`, or the device's usual longer wait."""
         waits = self.waits_us / MINUTE_US
-        is_short, asleep = supports(waits, least), self.sleeps(least)  # type: ignore[arg-type]
+        is_short, asleep = waits <= JITTER * least, self.sleeps(least)
         long = np.sort(np.delete(np.where(is_short, 0, waits), asleep))
-        long = long[(long > 0) & supports(long, ROUND_MINUTES[-1])]  # type: ignore[arg-type]
+        long = long[(long > 0) & (long <= JITTER * ROUND_MINUTES[-1])]
         alike = np.searchsorted(long, long * JITTER**2) - np.arange(len(long))
         if alike.max(initial=0) <= waits[is_short].sum() / least:
             return least if is_short.any() or len(asleep) else None

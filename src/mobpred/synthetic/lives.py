@@ -84,8 +84,8 @@ def invented_life(seed: int, days: int = 42) -> Life:
     knot_minute, knot_m = map(np.array, zip(*knots, strict=True))
     kept = np.array(arrive) < days * DAY_MINUTES - SHORT_STAY_MINUTES[0]
     ends = np.minimum(leave, days * DAY_MINUTES)
-    visits = (each[kept] for each in (place, position_m, np.array(arrive), ends))
-    return Life(days, *visits, knot_minute, knot_m)  # type: ignore[call-arg, arg-type]
+    arrivals = np.array(arrive)[kept]
+    return Life(days, place[kept], position_m[kept], arrivals, ends[kept], knot_minute, knot_m)
 
 
 def scatter(count: int, rng: np.random.Generator) -> np.ndarray:

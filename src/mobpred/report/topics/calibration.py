@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from mobpred.evaluation.calibration import SUITE
-from mobpred.figures.protocol import Topic
-from mobpred.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SMALL, panels
+from mobpred.plotting.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SMALL, panels
+from mobpred.report.topics.protocol import Topic
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ import pandas as pd
 from mobpred.core.atomic import whole
 from mobpred.core.errors import MobpredError
 from mobpred.core.processes import in_processes
-from mobpred.figures import ALL_TOPICS
-from mobpred.figures.protocol import FILE_TYPES, Topic
-from mobpred.figures.style import RED, SMALL, STYLE
+from mobpred.plotting.style import RED, SMALL, STYLE
+from mobpred.report.topics import ALL_TOPICS
+from mobpred.report.topics.protocol import FILE_TYPES, Topic
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from mobpred.figures import style
-from mobpred.figures.protocol import Topic
-from mobpred.figures.words import people_text, percent
+from mobpred.plotting import style
+from mobpred.report.topics.protocol import Topic
+from mobpred.report.words import people_text, percent
 from mobpred.summaries.answer import answer_of
 from mobpred.summaries.tables import Tables
 

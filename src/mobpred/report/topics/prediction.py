@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from mobpred.figures import style
-from mobpred.figures.protocol import NOBODY_QUALIFIES, Topic
-from mobpred.figures.words import over_people, percent
+from mobpred.plotting import style
 from mobpred.predictors import ALL_PREDICTORS
+from mobpred.report.topics.protocol import NOBODY_QUALIFIES, Topic
+from mobpred.report.words import over_people, percent
 from mobpred.summaries.tables import Tables, correlation
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mobpred.figures import style
-from mobpred.figures.answer import MEASURES, QUESTIONS
-from mobpred.figures.protocol import Listing, Topic
-from mobpred.figures.words import (
+from mobpred.plotting import style
+from mobpred.report.topics.answer import MEASURES, QUESTIONS
+from mobpred.report.topics.protocol import Listing, Topic
+from mobpred.report.words import (
     EFFECT_SIZE,
     counted,
     joined,

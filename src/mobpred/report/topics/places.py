@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from mobpred.figures import style
-from mobpred.figures.protocol import Topic, for_want_of_stops
-from mobpred.figures.words import over_people, percent
+from mobpred.plotting import style
+from mobpred.report.topics.protocol import Topic, for_want_of_stops
+from mobpred.report.words import over_people, percent
 from mobpred.summaries.tables import Tables, correlation
 
 if TYPE_CHECKING:

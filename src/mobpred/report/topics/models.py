@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mobpred.figures import style
-from mobpred.figures.protocol import Topic
-from mobpred.figures.words import over_people, percent
+from mobpred.plotting import style
+from mobpred.report.topics.protocol import Topic
+from mobpred.report.words import over_people, percent
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:

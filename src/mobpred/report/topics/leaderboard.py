@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mobpred.datasets.splits import PUBLIC_SPLITS
-from mobpred.figures import style
-from mobpred.figures.protocol import Topic
+from mobpred.plotting import style
 from mobpred.predictors import ALL_PREDICTORS
+from mobpred.report.topics.protocol import Topic
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:

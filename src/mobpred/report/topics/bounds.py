@@ -9,17 +9,7 @@ import numpy as np
 
 from mobpred.entropy.fano import fano_bound
 from mobpred.entropy.rates import shannon_bits
-from mobpred.figures.heatmaps import (
-    DIFFERENCE,
-    SMITH,
-    SONG,
-    draw_maps,
-    grid_is_useless,
-    no_bounds,
-    side_by_side,
-)
-from mobpred.figures.protocol import Topic
-from mobpred.figures.style import (
+from mobpred.plotting.style import (
     BLUE,
     GREEN,
     GREY,
@@ -33,7 +23,17 @@ from mobpred.figures.style import (
     panels,
     thinned,
 )
-from mobpred.figures.words import counted, joined, people_text
+from mobpred.report.topics.heatmaps import (
+    DIFFERENCE,
+    SMITH,
+    SONG,
+    draw_maps,
+    grid_is_useless,
+    no_bounds,
+    side_by_side,
+)
+from mobpred.report.topics.protocol import Topic
+from mobpred.report.words import counted, joined, people_text
 from mobpred.summaries.tables import Tables, resolution_text
 
 if TYPE_CHECKING:

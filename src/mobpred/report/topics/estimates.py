@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mobpred.evaluation.ceiling import MAX_SYMBOLS, MIN_SYMBOLS
-from mobpred.figures.protocol import Topic
-from mobpred.figures.style import (
+from mobpred.plotting.style import (
     BLUE,
     GREEN,
     GREY,
@@ -21,7 +20,8 @@ from mobpred.figures.style import (
     panels,
     thinned,
 )
-from mobpred.figures.words import over_people, percent
+from mobpred.report.topics.protocol import Topic
+from mobpred.report.words import over_people, percent
 from mobpred.summaries.answer import compared
 from mobpred.summaries.tables import Tables, resolution_text
 

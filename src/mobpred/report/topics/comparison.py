@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from mobpred.evaluation.splits import column_of
-from mobpred.figures import style
-from mobpred.figures.protocol import Listing, Topic
-from mobpred.figures.words import (
+from mobpred.plotting import style
+from mobpred.report.topics.protocol import Listing, Topic
+from mobpred.report.words import (
     counted,
     interval_text,
     joined,

@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from mobpred.figures.words import percent
-
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
@@ -49,7 +47,7 @@ def panels(
     """A figure and its axes. Width and height are each panel's, in inches."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-    from mobpred.figures.styled import StyledFigure
+    from mobpred.plotting.styled import StyledFigure
 
     growth = max(1, _largest_points() / ROOMY_POINTS)
     size = growth * max(4.4, columns * width), growth * (rows * height + 0.3)
@@ -99,7 +97,7 @@ def histogram(
     axes.locator_params("y", nbins=5, integer=True)
     if is_share:
         in_percent(axes.xaxis)
-    mean = percent(values.mean()) if is_share else f"{values.mean():.2f}"
+    mean = f"{values.mean():.1%}" if is_share else f"{values.mean():.2f}"
     axes.axvline(values.mean(), color=ink(), linewidth=1, linestyle="--")
     axes.set_title(f"{title}\nmean {mean}, n = {len(values):,}")
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mobpred.figures.protocol import Topic
-from mobpred.figures.style import SMALL, footnote, ink, panels, say
-from mobpred.figures.words import counted, outwards, people_text, percent
+from mobpred.plotting.style import SMALL, footnote, ink, panels, say
+from mobpred.report.topics.protocol import Topic
+from mobpred.report.words import counted, outwards, people_text, percent
 from mobpred.summaries.answer import has_useful_grid
 from mobpred.summaries.tables import Tables
 from mobpred.symbols.cells import healpix_area_text, is_walkable

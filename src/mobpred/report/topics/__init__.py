@@ -1,7 +1,7 @@
-"""Figures, drawn from tables alone. Each module lists its own in `TOPICS`."""
+"""The report's topics: figures and words, made from tables alone. Each module lists its `TOPICS`."""
 
 from mobpred.core.registry import modules
-from mobpred.figures.protocol import Topic
+from mobpred.report.topics.protocol import Topic
 
 ALL_TOPICS: dict[str, Topic] = {
     name: topic

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from mobpred.analyses.timing import MIN_PREDICTIONS, SLOT_HOURS
-from mobpred.figures import style
-from mobpred.figures.answer import MEASURES, QUESTIONS
-from mobpred.figures.protocol import Listing, Topic
-from mobpred.figures.words import EFFECT_SIZE, over_people, percent, points, verdict
+from mobpred.plotting import style
+from mobpred.report.topics.answer import MEASURES, QUESTIONS
+from mobpred.report.topics.protocol import Listing, Topic
+from mobpred.report.words import EFFECT_SIZE, over_people, percent, points, verdict
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
