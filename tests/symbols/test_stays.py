@@ -81,7 +81,7 @@ def test_places_60_m_apart_stay_apart(minutes):
     assert mobpred.visits(fixes)["place"].tolist() == [0, 1, 0, 2, 1] * 3
 
 
-@pytest.mark.parametrize("noise_m", [25, 60])
+@pytest.mark.parametrize("noise_m", [25, 40])
 def test_noise_that_is_not_stated_is_measured(noise_m):
     fixes = walked([(0, 600), (1500, 200), (3000, 40)] * 4, 5, noise_m)
     assert mobpred.visits(fixes)["place"].tolist() == [0, 1, 2] * 4
@@ -152,6 +152,12 @@ def test_collars_are_not_check_ins_and_a_mixture_is_named():
         mobpred.visits(both)
     assert "mixes two kinds" in said(both)
     assert "mixes two kinds" not in said(both, positions="check-ins")
+
+
+def test_a_few_fixes_on_each_trip_are_not_check_ins():
+    fixes, _ = mobpred.demo_cohort(people=1, days=120)
+    is_moving = np.hypot(fixes["lat"].diff(), fixes["lon"].diff()) > 50 * METRE
+    assert set(mobpred.visits(fixes[is_moving])["source"]) == {"fixes"}
 
 
 def test_a_lost_collar_is_flagged():

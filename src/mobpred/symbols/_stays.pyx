@@ -90,6 +90,15 @@ cdef Py_ssize_t rejoin(
     return top
 
 
+cdef inline bint is_first_guess(Fixes* fixes, Spell* spell, Py_ssize_t later) noexcept nogil:
+    """Whether a lone fix opened a burst, and the device corrected it within seconds."""
+    return (
+        spell.first == spell.last
+        and minutes(fixes, spell.first, later) < 0.5
+        and minutes(fixes, (spell - 1).last, spell.first) > 2
+    )
+
+
 cdef Py_ssize_t gather(Fixes* fixes, Spell* spells, Rules* rules) noexcept nogil:
     """Gives the number of spells. They end readily, as centres tell near spots apart better than fixes."""
     cdef double close_m = 0.6 * rules.radius_m
@@ -118,6 +127,8 @@ cdef Py_ssize_t gather(Fixes* fixes, Spell* spells, Rules* rules) noexcept nogil
         else:
             if abs(fix.lat - scaled_at) > 0.02:
                 scaled_at, fix.east_scale = fix.lat, east_scale(fix.lat)
+            if top > 0 and is_first_guess(fixes, &spells[top], i):
+                fix.first, top = spells[top].first, top - 1
             spells[top + 1] = fix
             top = rejoin(fixes, spells, top + 1, rules, close_m)
         last, last_precision = i, precision
@@ -163,17 +174,23 @@ cdef inline double hop_m(Fixes* fixes, Py_ssize_t i) noexcept nogil:
     return apart_m(fixes, i - 1, i) if minutes(fixes, i - 1, i) <= BRIEF_MINUTES else 0
 
 
-cdef double blur_m(Fixes* fixes, Spell* spell) noexcept nogil:
-    """How far off a stay may be that was seen only from its door, before a silence."""
-    cdef Py_ssize_t last
+cdef void blur(Fixes* fixes, Spell* spell, Stay* stay) noexcept nogil:
+    """Allow for a stay that was seen only from its door, or from the way there, before a silence."""
+    cdef Py_ssize_t last = spell.first
     if spell.dwell > 3 * LONGEST_DWELL_MINUTES:
-        return 0
-    for last in range(spell.first, min(spell.last + 1, fixes.count - 1)):
-        if minutes(fixes, last, last + 1) > BRIEF_MINUTES:
-            if hop_m(fixes, last) < 0.8 * hop_m(fixes, last - 1):
-                return DOOR_M
-            return min(max(hop_m(fixes, last) / 2, DOOR_M), MAX_BLUR_M)  # they went on at full pace
-    return 0
+        return
+    while last + 1 < fixes.count and minutes(fixes, last, last + 1) <= BRIEF_MINUTES:
+        if last == spell.last:
+            return
+        last += 1
+    cdef double final_m = hop_m(fixes, last), blur_m = DOOR_M
+    if last == spell.last and final_m > max(0.8 * hop_m(fixes, last - 1), 2 * DOOR_M):
+        # Still at full pace, the person went on for up to one more hop.
+        blur_m = min(max(final_m / 4, DOOR_M), MAX_BLUR_M)
+        if minutes(fixes, last - 1, last) < 3:  # a longer hop says little about the way on
+            stay.lat += (fixes.lat[last] - fixes.lat[last - 1]) / 3
+            stay.lon = wrapped(stay.lon + wrapped(fixes.lon[last] - fixes.lon[last - 1]) / 3)
+    stay.error_m = sqrt(stay.error_m ** 2 + blur_m ** 2)
 
 
 cdef inline Spot spot_of(Stay* stay) noexcept nogil:
@@ -193,7 +210,8 @@ cdef inline void settle(Stay* stay, Places places) noexcept nogil:
 cdef inline bint extend(Stay* stay, Stay* later, Spell* spell, Rules* rules) noexcept nogil:
     """Join a stay to the one that it follows at once, if their errors explain the way between."""
     cdef double variance = stay.error_m ** 2 + later.error_m ** 2, pull = stay.error_m ** 2 / variance
-    if later.start_us - stay.end_us > BRIEF_MINUTES * 6e7:
+    cdef int absences = 3 if later.first == stay.last + 2 else 1  # one stray fix is no outing
+    if later.start_us - stay.end_us > absences * BRIEF_MINUTES * 6e7:
         return False
     if squared_m(spell, stay.lat, stay.lon) > reach_squared(rules.radius_m, variance):
         return False
@@ -210,7 +228,7 @@ cdef Py_ssize_t choose(
     """Gives the number of stays. Times are in minutes. Slack is a wait less the journey that it holds."""
     cdef bint follows = follows_journeys(fixes, spells, count)
     cdef bint is_stay, next_lasts = lasts(fixes, spells, 0, count, rules), owns_after
-    cdef double span, wait, way_m, slack, variance, most = rules.least_minutes / 2
+    cdef double span, wait, way_m, slack, most = rules.least_minutes / 2
     cdef double spare_before = 0, spare_after, early = 0, late, next_early, next_spare
     cdef Py_ssize_t at, found = 0
     cdef Spell* spell
@@ -241,9 +259,6 @@ cdef Py_ssize_t choose(
             else:
                 next_spare, late, next_early, owns_after = 0, slack, 0, True
         if is_stay or owns_after or spare_before + span + spare_after >= rules.least_minutes:
-            variance = doubt(fixes, spell, spell)
-            if follows and (is_stay or owns_after):
-                variance += blur_m(fixes, spell) ** 2
             stay = Stay(
                 spell.first,
                 spell.last,
@@ -252,8 +267,10 @@ cdef Py_ssize_t choose(
                 fixes.time_us[spell.last] + <long long> (60 * late) * 1_000_000,
                 spell.lat,
                 wrapped(spell.lon),
-                sqrt(variance),
+                sqrt(doubt(fixes, spell, spell)),
             )
+            if follows and (is_stay or owns_after):
+                blur(fixes, spell, &stay)
             if not (is_stay or owns_after):
                 point = spot_of(&stay)
                 is_stay = places.nearest(&point) != NULL

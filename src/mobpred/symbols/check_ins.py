@@ -13,6 +13,7 @@ SAMPLES = 48
 ALIKE = 0.05
 NEAR_M, SAME_M = 100, 25
 FEW_ROWS = 50
+QUICK_US = 16 * MINUTE_US
 MOST_HOURS_A_DAY = 10  # in which someone checks in, on the days that they do
 
 
@@ -27,16 +28,17 @@ def is_clocked(time_us: np.ndarray, bounds: np.ndarray | None = None) -> np.ndar
 
 
 def are_check_ins(person: Person) -> bool:
-    """Check-ins come back to the very same spots, and fixes linger a little way from the last one."""
+    """Check-ins are few, and come back to the same spots. Fixes linger nearby, or follow a journey."""
     hours, days = (changes(person.time_us // us).sum() for us in (HOUR_US, DAY_US))
-    if hours > MOST_HOURS_A_DAY * days or is_clocked(person.time_us)[0]:
-        return False
     rows = person.take(changes(person.time_us // MINUTE_US))
+    if hours > MOST_HOURS_A_DAY * days or len(rows.time_us) < 2 or is_clocked(person.time_us)[0]:
+        return False
     points = unit_vectors(rows.lat, rows.lon)
-    hops_m = distances_m(points[:-1], points[1:])
-    is_return = ~first_visits(places_so_far(points, SAME_M))[1:] & (hops_m > NEAR_M)
-    is_known = ~first_visits(encode(rows.lat + 1j * rows.lon))[1:]
-    lingering = np.count_nonzero((hops_m <= NEAR_M) & ~is_known)
-    is_too_short_to_tell = len(hops_m) < FEW_ROWS and 2 * hours > len(rows.time_us)
-    has_returns = 10 * is_return.sum() >= len(hops_m) or is_too_short_to_tell
-    return bool(has_returns and lingering <= max(is_return.sum(), len(hops_m) / 5))
+    is_near = distances_m(points[:-1], points[1:]) <= NEAR_M
+    is_exact = ~first_visits(encode(rows.lat + 1j * rows.lon))[1:]
+    is_return = ~first_visits(places_so_far(points, SAME_M))[1:] & ~is_near
+    is_quick = np.diff(rows.time_us) <= QUICK_US
+    lingers = np.mean(is_near & ~is_exact) > max(is_return.mean(), 1 / 5)
+    follows = is_quick.mean() > 1 / 3 and np.mean(is_exact & ~is_near) < 1 / 10
+    never_returns = is_return.mean() < 1 / 10 and len(is_return) >= FEW_ROWS
+    return not (lingers or follows or never_returns)
