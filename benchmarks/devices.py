@@ -5,7 +5,8 @@ import pandas as pd
 from harness import PEERS, SCRATCH, run
 
 import mobpred
-from mobpred.synthetic.devices import DEVICES, recorded
+from mobpred.datasets.download import kept_at
+from mobpred.synthetic.devices import DEVICES, recorded, with_losses
 from mobpred.synthetic.lives import invented_life
 
 LIVES = [invented_life(seed) for seed in range(100, 106)]  # none that the rules were designed on
@@ -54,8 +55,8 @@ def merged(stays: pd.DataFrame) -> pd.DataFrame:
     return stays.groupby(is_new.cumsum().to_numpy()).agg(firsts | {"end": "last"})
 
 
-def predicted(rows: pd.DataFrame, **settings: object) -> dict[str, float]:
-    study = mobpred.analyse(rows, analyses="best", synthetic=True, **settings)
+def predicted(rows: pd.DataFrame) -> dict[str, float]:
+    study = mobpred.analyse(rows, analyses="best")
     best = study["accuracy"].query("model == 'best'").groupby("task")["accuracy"].mean()
     return {**(100 * best), "accounted": 100 * study["people"]["accounted"].mean()}
 
@@ -76,3 +77,9 @@ found = pd.DataFrame(table).T
 is_held_out = np.array([device.is_held_out for device in DEVICES.values()])
 means = {"mean, held out": found[is_held_out].mean(), "mean": found.mean()}
 print(pd.concat([found, pd.DataFrame(means).T]).round(3).to_string())
+
+if kept_at("studentlife").exists():
+    fixes = mobpred.read(kept_at("studentlife"))
+    best_covered = fixes["time"].dt.floor("20min").groupby(fixes["user"]).nunique().nlargest(10)
+    for loss, rows in with_losses(fixes[fixes["user"].isin(best_covered.index)]).items():
+        print(f"StudentLife's ten best-covered people, losing {loss}:", predicted(rows))

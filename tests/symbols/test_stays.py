@@ -11,7 +11,7 @@ from support import INPUTS, METRE, real, trace
 import mobpred
 from mobpred.symbols.earth import unit_vectors
 from mobpred.symbols.places import places_so_far
-from mobpred.synthetic.devices import DEVICES, recorded
+from mobpred.synthetic.devices import DEVICES, recorded, with_losses
 from mobpred.synthetic.lives import invented_life
 
 CASES = pd.read_csv(INPUTS / "stays" / "expected.csv", dtype=str, keep_default_na=False)
@@ -195,12 +195,8 @@ def test_measured_places_equal_a_brute_force():
     assert places_so_far(unit_vectors(*(metres * METRE).T), 50, errors_m * 1.0).tolist() == expected
 
 
-def next_cell_after_losses(fixes, seed=0):
-    rng, block = np.random.default_rng(seed), fixes["time"].dt.floor("4h")
-    spell = fixes.groupby(["user", block]).ngroup().to_numpy()
-    draws = rng.random(len(fixes))
-    kept = draws >= 0, draws > 0.3, draws > 0.5, rng.random(spell.max() + 1)[spell] > 0.4
-    studies = (mobpred.analyse(fixes[rows], **BASELINES) for rows in kept)
+def next_cell_after_losses(fixes):
+    studies = (mobpred.analyse(rows, **BASELINES) for rows in with_losses(fixes).values())
     whole, *rest = (study.scores("next_cell")["stationary"].mean() for study in studies)
     return np.array(rest) - whole
 

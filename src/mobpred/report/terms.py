@@ -10,7 +10,7 @@ TERMS = {
     "place": "A spot where a person spends time, such as a home or a shop. Visits that lie close "
     "together, or that have the same location id, are at one place.",
     "fix": "One record of where a person was at one time.",
-    "visit": "One spell at a place. In a GPS trace it is a run of fixes that stay close together. A "
+    "visit": "One spell at a place. In a GPS trace it is a time in which the fixes stay close together. A "
     "row that records a stay or a check-in is a visit as it stands.",
     "cell": "The map is cut into equal tiles, called cells. Where the data has location ids and no "
     "positions, each id counts as a cell.",

@@ -40,6 +40,19 @@ def recorded(life: Life, device: str, seed: int = 0) -> pd.DataFrame:
     return fixes[minute < life.days * DAY_MINUTES].drop_duplicates("time", ignore_index=True)
 
 
+def with_losses(fixes: pd.DataFrame, seed: int = 0) -> dict[str, pd.DataFrame]:
+    """Any people's fixes, whole and after losses that have nothing to do with their movement."""
+    rng = np.random.default_rng(seed)
+    block = fixes.groupby(["user", fixes["time"].dt.floor("4h")]).ngroup().to_numpy()
+    draws = rng.random(len(fixes))
+    return {
+        "none": fixes,
+        "30% at random": fixes[draws > 0.3],
+        "50% at random": fixes[draws > 0.5],
+        "40% in outages of four hours": fixes[rng.random(block.max() + 1)[block] > 0.4],
+    }
+
+
 def _device(held_out: bool = False, misses_visits: bool = False) -> Callable[[Recorder], Recorder]:
     def register(record: Recorder) -> Recorder:
         DEVICES[record.__name__] = Device(str(record.__doc__), record, held_out, misses_visits)
