@@ -14,6 +14,7 @@ ANALYSES: dict[str, Analysis] = {
         "regression",
         "best",
         "timing",
+        "measures",
         "comparison",
     ).items()
 }

@@ -14,8 +14,12 @@ from mobpred.core.clock import wall_minutes
 from mobpred.evaluation.scoring import score
 from mobpred.predictors.protocol import Model
 from mobpred.predictors.task import Task
+from mobpred.symbols.codes import combine
 
 ROTATIONS = 6
+LEARNING_STEPS = 8 * 4 ** np.arange(
+    6
+)  # some habits are learned in a few steps, and some in thousands
 WEEK_MINUTES = 7 * 1440
 
 
@@ -26,6 +30,19 @@ def expected_by_trend(hits: np.ndarray, is_in: np.ndarray | None = None) -> np.n
     curve = np.column_stack(terms if is_in is None else [*terms, is_in - is_in.mean()])
     weights = np.linalg.lstsq(curve, hits.astype(float))[0]
     return curve[:, : len(terms)] @ weights[: len(terms)]
+
+
+def learning_within_moves(task: Task, hits: np.ndarray) -> np.ndarray:
+    """A learning curve around zero, for weeks, where a plain curve would also absorb a lasting change.
+
+    Each hit is first set against all hits on that same move, from one place to another. A person
+    who changes makes other moves, while a model that learns gets the same moves right more often.
+    """
+    moves = combine(task.codes[task.steps], task.codes[task.targets])
+    surplus = hits - (np.bincount(moves, hits) / np.bincount(moves))[moves]
+    paces = np.append(LEARNING_STEPS[len(hits) > LEARNING_STEPS], np.inf)
+    curves = np.exp(-np.arange(len(hits))[:, None] / paces)
+    return curves @ np.linalg.lstsq(curves, surplus)[0]
 
 
 def expected_by_rotation(task: Task, model: Model) -> np.ndarray:

@@ -6,7 +6,15 @@ from mobpred.summaries.protocol import Summary
 ALL_SUMMARIES: dict[str, Summary] = {
     name: summary
     for module in modules(
-        __name__, "answer", "heatmaps", "selection", "models", "claims", "comparison", "timing"
+        __name__,
+        "answer",
+        "heatmaps",
+        "selection",
+        "models",
+        "claims",
+        "comparison",
+        "timing",
+        "measures",
     ).values()
     for name, summary in module.SUMMARIES.items()
 }
