@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from mobpred.predictors import ALL_PREDICTORS
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
@@ -18,8 +20,10 @@ if TYPE_CHECKING:
 # Positions in the style's cycle of colours, named after what they are in ours.
 BLUE, ORANGE, GREEN, RED, SKY, PINK = (f"C{number}" for number in range(6))
 GREY = "#777777"
-MODEL_COLOURS = {"toploc": ORANGE, "markov": BLUE, "stationary": SKY, "best": GREEN, "random": GREY}
-MODEL_COLOURS |= {"recent": SKY, "markov2": BLUE}
+MODEL_COLOURS = {
+    **dict.fromkeys(["toploc", "toploc_other", "stationary"], ORANGE),  # the trivial guesses
+    **{"markov": SKY, "best": GREEN, "location+weekhour": RED, "random": GREY},
+}
 SMALL = "small"  # of the style's font size
 MAX_POINTS = 3000  # beyond this, a scatter is a blot and its PDF is huge
 MAX_COLUMNS = 3  # of histograms: more would be too wide for a printed page
@@ -39,6 +43,11 @@ STYLE: dict[Any, Any] = {
     "hatch.linewidth": 0.5,
 }
 ROOMY_POINTS = 10  # the layouts have room for text up to this size, and grow with any larger
+
+
+def colour_of(model: str) -> str:
+    """The same in every figure. Users' own models are pink, and blue is kept for limits and measures."""
+    return MODEL_COLOURS.get(model, GREY if model in ALL_PREDICTORS else PINK)
 
 
 def panels(
@@ -103,16 +112,17 @@ def histogram(
 
 
 def histograms(
-    scores: pd.DataFrame, label: str, titles: str = "{}", is_share: bool = True
+    scores: pd.DataFrame, label: str, titles: str = "{}", is_share: bool = True, colour: str = ""
 ) -> Figure:
-    """One histogram for each column of people × something, in as many rows as they need."""
+    """One histogram for each column of people × models. Columns of anything else need a colour."""
     count = max(1, scores.shape[1])
     rows = math.ceil(count / MAX_COLUMNS)
     columns = math.ceil(count / rows)
     figure, axes = panels(columns, rows, width=2.3, height=2.2, share_y=True)
     for at, (panel, name) in enumerate(zip(axes, scores, strict=False)):
-        colour = MODEL_COLOURS.get(name, BLUE)
-        histogram(panel, scores[name], titles.format(name), label, colour, is_share)
+        histogram(
+            panel, scores[name], titles.format(name), label, colour or colour_of(name), is_share
+        )
         if at % columns:
             panel.set_ylabel("")
     for spare in axes[count:]:
@@ -123,13 +133,19 @@ def histograms(
 
 
 def dots(
-    axes: Axes, values: pd.Series, low: pd.Series, high: pd.Series, *, colours: Any = BLUE
+    axes: Axes,
+    values: pd.Series,
+    low: pd.Series,
+    high: pd.Series,
+    *,
+    colours: Any = BLUE,
+    letters: int = 26,
 ) -> None:
     """A labelled row for each value, with its interval."""
     at = np.arange(len(values))
     axes.hlines(at, low, high, color=ink(), lw=1)
     axes.scatter(values, at, s=22, c=colours, zorder=3, clip_on=False)
-    axes.set_yticks(at, [_wrapped(str(name), 36) for name in values.index], parse_math=False)
+    axes.set_yticks(at, [_wrapped(str(name), letters) for name in values.index], parse_math=False)
     axes.set_ylim(len(values) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", alpha=0.3)

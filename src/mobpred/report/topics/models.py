@@ -41,7 +41,7 @@ def _ranking(results: Tables, task: str, label: str) -> Figure:
         len(cohorts), width=3.8, height=1 + 0.17 * max(map(len, cohorts.values()))
     )
     for panel, (title, own) in zip(axes, cohorts.items(), strict=True):
-        colours = [style.MODEL_COLOURS.get(model, style.SKY) for model in own["model"]]
+        colours = list(map(style.colour_of, own["model"]))
         reach = np.nan_to_num([own["score"] - own["low"], own["high"] - own["score"]]).clip(0)
         bars = panel.barh(
             own["model"],

@@ -57,7 +57,7 @@ def accuracy_factors(results: Tables) -> Figure:
     figure, axes = style.panels(3, share_y=True)
     for panel, (column, label) in zip(axes, FACTORS.items(), strict=True):
         dots, r = style.thinned(rows), correlation(rows[column], rows[model])
-        panel.scatter(dots[column], dots[model], s=12, color=style.BLUE, alpha=0.8)
+        panel.scatter(dots[column], dots[model], s=12, color=style.colour_of(model), alpha=0.8)
         panel.set(xlabel=label, title="" if np.isnan(r) else f"r = {r:.2f}")
     axes[0].set_ylabel(f"Accuracy of {model}")
     style.in_percent(axes[0].yaxis)
@@ -73,7 +73,7 @@ def radii(results: Tables) -> Figure:
     rows = results.of_movers("radii")
     for panel, (column, title) in zip(axes, BY_RADIUS.items(), strict=True):
         values = rows.pivot(index="user", columns="place_m", values=column)
-        _mean_and_quartiles(panel, values)
+        _mean_and_quartiles(panel, values, style.MODEL_COLOURS.get(column, style.BLUE))
         panel.axvline(results.settings.place_m, color=style.GREY, linestyle=":")
         panel.set(
             title=title,
@@ -87,10 +87,10 @@ def radii(results: Tables) -> Figure:
     return figure
 
 
-def _mean_and_quartiles(axes: Axes, values: pd.DataFrame) -> None:
+def _mean_and_quartiles(axes: Axes, values: pd.DataFrame, colour: str = style.BLUE) -> None:
     low, high = values.quantile(0.25), values.quantile(0.75)
-    axes.fill_between(values.columns, low, high, color=style.SKY, alpha=0.35, linewidth=0)
-    axes.plot(values.mean(), marker="o", ms=3, color=style.BLUE)
+    axes.fill_between(values.columns, low, high, color=colour, alpha=0.2, linewidth=0)
+    axes.plot(values.mean(), marker="o", ms=3, color=colour)
 
 
 def _findings(results: Tables) -> Iterator[str]:

@@ -31,7 +31,9 @@ def main_scores(results: Tables, task: str) -> pd.DataFrame:
 def task_bounds(results: Tables) -> Figure:
     bounds = results["task_bounds"].astype({"task": "str"})
     by_task = bounds.pivot(index="user", columns="task", values="bound_song")
-    return style.histograms(by_task.rename(columns=TASK_TITLES), "Bound, song estimator")
+    return style.histograms(
+        by_task.rename(columns=TASK_TITLES), "Bound, song estimator", colour=style.BLUE
+    )
 
 
 def next_cell(results: Tables) -> Figure:
@@ -45,18 +47,25 @@ def next_place(results: Tables) -> Figure:
 def cell_size(results: Tables) -> Figure:
     scores = results.sweep("cell_m")
     titles = "Location ids" if scores.columns.hasnans else "{:,.0f} m cells"
-    return style.histograms(scores, "Markov accuracy", titles)
+    return style.histograms(scores, "Markov accuracy", titles, colour=style.colour_of("markov"))
 
 
 def bin_width(results: Tables) -> Figure:
-    return style.histograms(results.sweep("minutes"), "Markov accuracy", "{}-minute steps")
+    return style.histograms(
+        results.sweep("minutes"),
+        "Markov accuracy",
+        "{}-minute steps",
+        colour=style.colour_of("markov"),
+    )
 
 
 def markov_stationary(results: Tables) -> Figure:
     scores = results.scores("next_cell")
     figure, (axes,) = style.panels(1, height=3.6)
     dots = style.thinned(scores)
-    axes.scatter(dots["stationary"], dots["markov"], s=12, color=style.BLUE, alpha=0.8)
+    axes.scatter(
+        dots["stationary"], dots["markov"], s=12, color=style.colour_of("markov"), alpha=0.8
+    )
     axes.axline(
         (scores["markov"].mean(),) * 2, slope=1, color=style.GREY, linestyle="--", linewidth=1
     )
@@ -77,8 +86,9 @@ def training_size(results: Tables) -> Figure:
             curves = style.while_half_last(
                 rows.pivot(index="user", columns="predictions", values="accuracy")
             )
-            colour = style.MODEL_COLOURS.get(model, style.PINK)
-            panel.plot(curves.mean(), marker=marker, ms=3, color=colour, label=model)
+            panel.plot(
+                curves.mean(), marker=marker, ms=3, color=style.colour_of(model), label=model
+            )
         panel.set(title=TASK_TITLES[task], xlabel="Predictions so far", ylim=(0, 1))
         if len(by_model):
             panel.set_xscale("log")
@@ -129,8 +139,8 @@ TOPICS = {
         ("accuracy", "accuracy"),
         {
             next_place: "How accuracy on the next place varies from person to person, with one panel "
-            "for each model. The dashed line is the mean, and n counts the people (as in Cuttone et "
-            "al., Fig. 5 A and B).",
+            "for each model. The dashed line is the mean over the n people with a score, whether or "
+            "not they are in the answer (as in Cuttone et al., Fig. 5 A and B).",
         },
         why_empty=lambda _: NOBODY_QUALIFIES,
         part="cuttone",
