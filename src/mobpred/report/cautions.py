@@ -7,6 +7,7 @@ import pandas as pd
 from mobpred.datasets import dataset_named
 from mobpred.evaluation.ceiling import MIN_SYMBOLS
 from mobpred.report.headline import sequences_of
+from mobpred.report.omissions import ITEMS
 from mobpred.report.recording import on_recording
 from mobpred.report.words import counted, people_text, sentence
 from mobpred.summaries.answer import compared
@@ -15,12 +16,20 @@ from mobpred.summaries.tables import Tables
 MAX_NAMED_FILES = 5
 GEOLIFE_PEOPLE = 182
 OLDER_EVENT_NOTES = "call or SMS|event"  # older folders list these among the dropped locations
-ITEMS = {"next_place": "visits", "next_cell": "time steps"}
 
 
 def cautions(results: Tables) -> list[str]:
     """One short paragraph each."""
-    kinds = (_on_version, _on_clock, _on_choice, _on_people, _on_ceilings, _on_gaps, _on_input)
+    kinds = (
+        _on_version,
+        _on_clock,
+        _on_choice,
+        _on_flattery,
+        _on_people,
+        _on_ceilings,
+        _on_gaps,
+        _on_input,
+    )
     return [text for kind in kinds for text in kind(results)]
 
 
@@ -62,6 +71,23 @@ def _on_choice(results: Tables) -> Iterator[str]:
         yield f"The study covers only the setting `users`, which names {people_text(len(wanted))}."
 
 
+def _on_flattery(results: Tables) -> Iterator[str]:
+    settings, questions = results.settings, results.once(compared)
+    dataset = dataset_named(settings.dataset)
+    users = {user for scores in questions.values() if "best" in scores for user in scores.index}
+    if dataset.cohort_of and (seen := [*map(dataset.cohort_of, users)].count("even")):
+        yield (
+            f"Our model was designed on the people of this data set who have even numbers, and {seen} "
+            "of those are in the answer. Its design may suit them better than it would suit others."
+        )
+    has_ids = results["people"]["places_from"].eq("ids").all()
+    if settings.places == "whole_period" and "next_place" in questions and not has_ids:
+        yield (
+            "The places look ahead. As in Cuttone et al., they come from each person's whole trace, so "
+            "a later stop can join two earlier places."
+        )
+
+
 def _on_people(results: Tables) -> Iterator[str]:
     people, questions = results["people"], results.once(compared)
     if "accuracy" in results:
@@ -78,10 +104,13 @@ def _on_prediction(results: Tables, people: pd.DataFrame) -> Iterator[str]:
     if len(out):
         reasons = out["reason"].value_counts()
         which = "The reason" if len(reasons) == 1 else "The most common reason"
-        yield (
-            f"Next-place and next-cell prediction leave out {_share(len(out), people)}. {which} is: "
-            f"{reasons.index[0]}.{_remedy(out['remedy'])}"
-        )
+        said = f"Next-place and next-cell prediction leave out {_share(len(out), people)}"
+        if len(out) == len(people) and results.once(compared):
+            said = (
+                "The answer uses the sequences of Smith et al., because the questions of Cuttone et "
+                "al. need more data than anyone here has"
+            )
+        yield f"{said}. {which} is: {reasons.index[0]}.{_remedy(out['remedy'])}"
     for task, need in [
         ("next_place", f"at least {results.settings.min_items} visits"),
         (

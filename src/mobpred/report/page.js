@@ -40,9 +40,9 @@ async function showPeople() {
     return made;
   }
 
-  function show(from) {
+  function show(from, count = atOnce) {
     first = from;
-    const rows = matches.slice(first, first + atOnce);
+    const rows = matches.slice(first, first + count);
     table.tBodies[0].replaceChildren(
       ...rows.map((row) => element("tr", "", ...columns.map((_, at) => cell(row, at)))),
     );
@@ -82,7 +82,9 @@ async function showPeople() {
   byId("people-search").addEventListener("input", search);
   byId("people-back").addEventListener("click", () => show(first - atOnce));
   byId("people-on").addEventListener("click", () => show(first + atOnce));
-  show(0);
+  addEventListener("beforeprint", () => show(0, Infinity));
+  addEventListener("afterprint", () => show(0));
+  search();
   byId("people-controls").hidden = false;
 }
 
@@ -147,5 +149,18 @@ function showGrid() {
   byId("grid").hidden = false;
 }
 
+function unfoldWhenNeeded() {
+  const unfold = (link) => byId(link.hash.slice(1))?.closest("details")?.setAttribute("open", "");
+  addEventListener("click", ({ target }) => target.closest("a") && unfold(target.closest("a")));
+  unfold(location);
+  let folded = [];
+  addEventListener("beforeprint", () => {
+    folded = [...document.querySelectorAll(".part:not([open])")];
+    folded.forEach((part) => (part.open = true));
+  });
+  addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)));
+}
+
+unfoldWhenNeeded();
 showPeople();
 if (byId("grid")) showGrid();

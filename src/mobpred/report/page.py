@@ -21,9 +21,10 @@ from mobpred.report.headline import headline, how_to_read
 from mobpred.report.methods import methods
 from mobpred.report.omissions import omissions
 from mobpred.report.people import packed, people_table, scored_models
+from mobpred.report.questions import replies
 from mobpred.report.references import as_text
 from mobpred.report.scorecard import scorecards
-from mobpred.report.sections import PARTS, sections
+from mobpred.report.sections import PARTS, SHORT_TITLES, sections
 from mobpred.report.terms import Glossary
 from mobpred.report.topics import ALL_TOPICS
 from mobpred.report.words import people_text
@@ -64,10 +65,14 @@ def render(results: Tables, png_of: Callable[[str], bytes], is_in_folder: bool =
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         headline=headline(results),
+        replies=replies(results),
         how_to_read=how_to_read(results),
         cautions=cautions(results),
         answer=ALL_TOPICS["answer"],
         parts=PARTS,
+        short_titles=SHORT_TITLES,
+        # In a study of one's own data the papers are background, unless they are all that it has.
+        is_folded=results.settings.dataset is None and results.has("accuracy"),
         sections=results.once(sections),
         glossary=Glossary(),
         image=lambda name: _image(png_of(name)),

@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from mobpred.predictors.task import TASKS
-from mobpred.report.omissions import reasons_of
+from mobpred.report.omissions import lacks
 from mobpred.report.topics.answer import MEASURES, QUESTIONS
 from mobpred.report.topics.prediction import main_scores
+from mobpred.report.words import in_order
 from mobpred.summaries.answer import ceilings, compared
 from mobpred.summaries.tables import Tables
 
 MANY_PEOPLE = 10_000  # beyond this, whole percents take a third less room
+MISSING = "What is missing, and why"
 CEILING_TITLES = {"ceiling": "Ceiling", "own_low": "90% from", "own_high": "90% to"}
 
 
@@ -30,9 +32,22 @@ def people_table(results: Tables) -> pd.DataFrame:
     facts = {"Rows": people["fixes"], "Days": people["span_days"].round(decimals)}
     facts |= {"Visits": people["stops"]} if results.has("accuracy") else {}
     facts |= {"Time accounted for (%)": (100 * people["accounted"]).round()}
-    facts |= {"Why a prediction is missing": reasons_of(results).set_axis(people.index)}
+    if results.has("measures"):
+        own = results["measures"].set_index("user")
+        facts |= {"Time at home (%)": (100 * own["home_share"]).round(), "Places": own["places"]}
     groups["Data"] = pd.DataFrame(facts).dropna(axis=1, how="all")
-    return pd.concat(groups, axis=1).reindex(people.index)
+    if len(missing := _missing(results)):  # beside the id, where it is on screen
+        groups = {"": missing.to_frame(MISSING), **groups}
+    return pd.concat(groups, axis=1).reindex(in_order(people.index))
+
+
+def _missing(results: Tables) -> pd.Series:
+    """Each person's most basic lack, unless it is everyone's."""
+    found: dict[str, str] = {}
+    for lack in reversed(results.once(lacks)):
+        if len(lack.users) < len(results["people"]):
+            found |= dict.fromkeys(lack.users.tolist(), f"{lack.result}: {lack.reason}")
+    return pd.Series(found, dtype="str")
 
 
 def scored_models(results: Tables) -> list[str]:

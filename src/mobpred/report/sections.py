@@ -16,7 +16,7 @@ class Part(NamedTuple):
 
 
 PARTS = {
-    "questions": Part("Further questions", "Further questions", ""),
+    "questions": Part("Further questions", "", ""),
     "cuttone": Part(
         "Predicting places and cells, after Cuttone et al.",
         "Predictors",
@@ -36,6 +36,17 @@ PARTS = {
         "Checks",
         "Neither paper has these figures. They show how far a Fano bound can be trusted.",
     ),
+}
+
+# For the list of contents. Any other topic goes by its title.
+SHORT_TITLES = {
+    "comparison": "Models",
+    "information": "Information",
+    "groups": "Groups",
+    "periods": "Periods",
+    "horizons": "Looking ahead",
+    "week": "Time of week",
+    "measures": "Measures",
 }
 
 

@@ -1,7 +1,10 @@
 """Numbers and lists in words, for figures and sentences alike."""
 
 import math
+import re
 from collections.abc import Iterable
+
+from mobpred.summaries.chance import LEVEL
 
 EFFECT_SIZE = (
     "A difference divided by how much people vary (a standard deviation). By convention, 0.2 is small "
@@ -26,9 +29,12 @@ def percent(share: float) -> str:
 
 
 def outwards(low: float, high: float) -> tuple[str, str]:
-    """An interval's ends in percent, rounded outwards so that it still holds what it held."""
-    ends = math.floor(round(1000 * low, 6)), math.ceil(round(1000 * high, 6))
-    return f"{ends[0] / 10:.1f}", f"{ends[1] / 10:.1f}"
+    """An interval's ends in percent, rounded outwards. One that just misses zero gets more decimals."""
+    nearest = 100 * max(low, -high)
+    decimals = min(1 - math.ceil(math.log10(nearest) + 1e-9), 4) if 0 < nearest < 0.1 else 1
+    scale = 10**decimals
+    ends = math.floor(round(100 * scale * low, 6)), math.ceil(round(100 * scale * high, 6))
+    return f"{ends[0] / scale:.{decimals}f}", f"{ends[1] / scale:.{decimals}f}"
 
 
 def interval_text(low: float, high: float, unit: str = "%") -> str:
@@ -48,16 +54,17 @@ def points(difference: float, low: float = math.nan, high: float = math.nan) -> 
     return f"{round(100 * difference, 1) + 0.0:+.1f} points{interval}"
 
 
-def verdict(low: float, high: float) -> str:
-    """By the interval as it is shown."""
-    if math.isnan(low):
-        return "One person gives no interval."
-    low, high = map(float, outwards(low, high))
-    return (
-        "That could be chance."
-        if low <= 0 <= high
-        else "That is more than chance would usually give."
-    )
+def verdict(p: float, comparisons: int = 1) -> str:
+    """`p` already allows for that many comparisons."""
+    if math.isnan(p):
+        return "There are too few people to tell that from chance."
+    said = "That is more than chance would usually give" if p < LEVEL else "That could be chance"
+    return f"{said}, allowing for {comparisons:,} comparisons." if comparisons > 1 else f"{said}."
+
+
+def in_order(users: Iterable[str]) -> list[str]:
+    """With 2 before 10."""
+    return sorted(users, key=lambda user: re.sub(r"\d+", lambda digits: digits[0].zfill(24), user))
 
 
 def joined(words: Iterable[object]) -> str:

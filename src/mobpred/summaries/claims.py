@@ -86,12 +86,16 @@ def _smith(results: Tables) -> Iterator[Claim]:
         name, area = "original" if bound == "song" else "refined", healpix_area_text(order)
         text = f"The mean {name} bound, with cells of {area} and a step of {minutes} minutes"
         claim = _over_cells(text, published, cells.loc[[(order, minutes)], :], f"bound_{bound}")
-        yield claim._replace(stated_in="Section VII") if order == 17 else claim
+        if order == 17:
+            text += " (the paper gives this figure for cells of 618 m² too)"
+            claim = claim._replace(claim=text, stated_in="Section VII")
+        yield claim
     yield from _smith_differences(cells)
     walkable = cells[IS_WALKABLE]
     bounds = walkable["bound_smith"]
     walkable = walkable.assign(is_high=(bounds > WALKABLE_HIGH_BOUND).where(bounds.notna()))
     text = "of the 37 walkable resolutions at which the refined bound is over 70%"
+    text += " (the paper disagrees with itself: it says both 35% and 14, and 35% of 37 is 13)"
     yield _over_cells(f"The share {text}", 0.35, walkable, "is_high")
     yield _over_cells(f"The number {text}", 14, walkable, "is_high", "sum")._replace(unit="count")
 
@@ -122,6 +126,8 @@ def _smith_differences(cells: pd.DataFrame) -> Iterator[Claim]:
     ]:
         end, area = "least" if how == "min" else "most", healpix_area_text(order)
         where = f"with cells of {area}, at the time step where that is {end}"
+        if (order, how) == (16, "min"):
+            where += " (the paper disagrees with itself: it says both 10 and 11 points)"
         claim = _over_cells(f"{text} {where}", published, cells.loc[[order]], "difference", how)
         yield claim._replace(stated_in=stated_in)
 

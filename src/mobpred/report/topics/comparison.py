@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from mobpred.evaluation.splits import column_of
@@ -12,24 +13,28 @@ from mobpred.plotting import style
 from mobpred.report.topics.protocol import Listing, Topic
 from mobpred.report.words import (
     counted,
-    interval_text,
     joined,
     over_people,
     people_text,
     percent,
     points,
+    verdict,
     with_interval,
 )
+from mobpred.summaries.chance import holm, p_of
+from mobpred.summaries.intervals import mean_interval
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-TITLES = {
-    "acc_1": "First guess is right",
-    "acc_5": "Among the first 5",
-    "mrr": "Mean reciprocal rank",
+COLUMNS = {
+    "Accuracy": ("all", "acc_1"),
+    "Among the first 5": ("all", "acc_5"),
+    "On returns": ("returns", "acc_1"),
+    "On first visits": ("first visits", "acc_1"),
 }
+MAX_SAID = 3
 NOT_ASKED = "none of the settings `models`, `split`, `known`, `task` and `context` was given"
 KNOWN = {
     "arrival": "the time of arrival at the current place",
@@ -44,51 +49,41 @@ INFORMATION = {
 
 
 def model_comparison(results: Tables) -> Figure:
-    rows = results["comparison"].query("cases == 'all'")
-    names = _best_first(results)
-    headroom = results["headroom"].set_index("model").reindex(names)
-    has_ceiling = headroom["ceiling"].notna().any()
-    figure, axes = style.panels(2, 2, width=3.4, height=1 + 0.24 * len(names), share_y=True)
-    colours = [style.MODEL_COLOURS.get(name, style.PINK) for name in names]
-    for panel, (metric, title) in zip(axes, TITLES.items(), strict=False):
-        own = rows[rows["metric"] == metric].set_index("model").loc[names]
-        style.dots(panel, own["pooled"], own["low"], own["high"], colours=colours)
-        panel.set(title=title, xlim=(0, 1))
-    style.in_percent(axes[0].xaxis, axes[1].xaxis)
-    if has_ceiling:
-        style.dots(
-            axes[3],
-            *(100 * headroom[name] for name in ("gap", "gap_low", "gap_high")),
-            colours=colours,
-        )
-        axes[3].axvline(0, color=style.GREY, lw=0.8)
-        ceiling = headroom.iloc[0]
-        own = interval_text(ceiling["ceiling_low"], ceiling["ceiling_high"])
-        axes[3].set_title(
-            f"Points below the ceiling of {percent(ceiling['ceiling'])}\n(itself uncertain: {own})"
-        )
-    else:
-        style.say(axes[3], "Nobody has enough cases\nfor a ceiling.")
-    style.footnote(figure, f"{_setting(results)} Lines are 95% intervals over people.")
+    scores, ceiling = _scores(results), _ceiling(results)
+    figure, (axes,) = style.panels(1, height=1.1 + 0.28 * scores.shape[1])
+    means = scores.apply(lambda own: pd.Series(mean_interval(own))).clip(0, 1)
+    colours = list(map(style.colour_of, scores))
+    style.dots(axes, *(row for _, row in means.iterrows()), colours=colours, letters=20)
+    if ceiling is not None:
+        axes.axvline(ceiling, color=style.BLUE, label=f"Ceiling, {percent(ceiling)}")
+        figure.legend(loc="outside lower right")
+    axes.set(
+        title=f"The same {people_text(len(scores))}" * (len(scores) > 1),
+        xlabel="First guess is right",
+    )
+    style.in_percent(axes.xaxis)
     return figure
 
 
 def model_histograms(results: Tables) -> Figure:
-    scores = (
-        results["person_scores"]
-        .query("cases == 'all'")
-        .pivot(index="user", columns="model", values="acc_1")
-    )
-    return style.histograms(scores[_best_first(results)], "First guess is right")
+    return style.histograms(_scores(results), "First guess is right")
 
 
 def reliability(results: Tables) -> Figure:
     rows = results["reliability"].query("predictions >= 20")
-    figure, (axes,) = style.panels(1, width=4.8, height=4.4)
+    figure, (axes,) = style.panels(1, height=4)
     axes.axline((0, 0), slope=1, color=style.GREY, linestyle="--", linewidth=1)
     for marker, name in zip("osD^vP*X<>", _best_first(results), strict=False):
         own = rows[rows["model"] == name]
-        axes.plot(own["confidence"], own["acc_1"], marker=marker, ms=4, lw=1, label=name)
+        axes.plot(
+            own["confidence"],
+            own["acc_1"],
+            marker=marker,
+            ms=4,
+            lw=1,
+            label=name,
+            color=style.colour_of(name),
+        )
     axes.set(
         xlabel="Probability given to the first guess",
         ylabel="First guess is right",
@@ -102,10 +97,15 @@ def reliability(results: Tables) -> Figure:
 
 def information(results: Tables) -> Figure:
     rows = _gains(results)
-    figure, (axes,) = style.panels(1, width=6, height=0.9 + 0.3 * len(rows))
-    style.dots(axes, *(100 * rows[name] for name in ("pooled", "low", "high")))
+    figure, (axes,) = style.panels(1, height=0.9 + 0.3 * len(rows))
+    style.dots(
+        axes,
+        *(100 * rows[name] for name in ("pooled", "low", "high")),
+        colours=style.colour_of("best"),
+        letters=18,
+    )
     axes.axvline(0, color=style.GREY, lw=0.8)
-    axes.set_xlabel("Gain in first guesses that are right (points)")
+    axes.set_xlabel("Gain in accuracy (points)")
     return figure
 
 
@@ -114,9 +114,21 @@ def _gains(results: Tables) -> pd.DataFrame:
     return rows.set_axis([INFORMATION.get(name, f"The {name}") for name in rows["information"]])
 
 
+def _scores(results: Tables, cases: str = "all", metric: str = "acc_1") -> pd.DataFrame:
+    """People × models, the best first. As in the answer, they are the people who have a ceiling."""
+    rows, ceilings = results["person_scores"], results["person_ceilings"]
+    rows = rows[rows["user"].isin(ceilings["user"])] if len(ceilings) else rows
+    means = rows[rows["cases"] == "all"].groupby("model", sort=False)["acc_1"].mean()
+    scores = rows[rows["cases"] == cases].pivot(index="user", columns="model", values=metric)
+    return scores.reindex(columns=means.sort_values(ascending=False, kind="stable").index)
+
+
+def _ceiling(results: Tables) -> float | None:
+    return results["headroom"]["ceiling"].iloc[0] if results.has("headroom") else None
+
+
 def _best_first(results: Tables) -> list[str]:
-    rows = results["comparison"].query("cases == 'all' and metric == 'acc_1'")
-    return rows.sort_values("pooled", ascending=False, kind="stable")["model"].tolist()
+    return _scores(results).columns.tolist()
 
 
 def _setting(results: Tables) -> str:
@@ -141,57 +153,60 @@ def _setting(results: Tables) -> str:
 
 
 def _findings(results: Tables) -> Iterator[str]:
-    first = _best_first(results)[0]
-    score = (
-        results["comparison"]
-        .query("cases == 'all' and metric == 'acc_1' and model == @first")
-        .iloc[0]
+    settings, scores = results.settings, _scores(results)
+    own = [name for name in scores if name in settings.models and name != "best"]
+    own = own or [next(name for name in scores if name != "best")]
+    gaps = [mean_interval(scores[name] - scores["best"]) for name in own]
+    chances = holm([p_of(gap.mean, gap.high, len(scores)) for gap in gaps])
+    said = [_against_ours(results, name, p, len(own)) for name, p in zip(own, chances, strict=True)]
+    yield " ".join(said[:MAX_SAID])
+    yield from said[MAX_SAID:]
+    yield "\n- ".join(
+        [
+            "Within each person, the difference from our model is:",
+            *(f"`{name}`: {points(*gap)}." for name, gap in zip(own, gaps, strict=True)),
+        ]
     )
+    left_out = results["person_scores"]["user"].nunique() - len(scores)
     yield (
-        f"{_setting(results)} Pooled over all cases, the highest accuracy is that of `{first}`, at "
-        f"{with_interval(score['pooled'], score['low'], score['high'])}."
-    )
-    for row in results["headroom"].head(1).itertuples():
-        yield (
-            f"On these cases, the ceiling is about {percent(row.ceiling)} "
-            f"{over_people(row.users)}. A person's own 90% interval for it averages "
-            f"{interval_text(row.ceiling_low, row.ceiling_high)}, so a model can lie above the "
-            "estimate."
+        _setting(results)
+        + (
+            f" The means here leave out {people_text(left_out)} with too few cases for a ceiling."
+            * (left_out > 0)
         )
-    if (results.settings.split, results.settings.known, results.settings.context) != (
-        None,
-        "arrival",
-        [],
-    ):
+        + " `comparison.csv` has more scores, over everyone and pooled over all cases."
+    )
+    if _ceiling(results) is not None:
+        yield "The ceiling is an estimate, so a model can lie above it."
+    if (settings.split, settings.known, settings.context) != (None, "arrival", []):
         yield (
             "These figures differ from the main answer, which scores every step online, from the "
             "time of arrival and with no columns of yours."
         )
-    gaps = results["differences"].query("metric == 'acc_1' and against == 'best'")
-    for row in gaps[gaps["model"].isin(results.settings.models)].itertuples():
-        yield f"Against our model `best`, `{row.model}` differs by {points(row.pooled, row.low, row.high)}."
+
+
+def _against_ours(results: Tables, name: str, p: float, comparisons: int) -> str:
+    scores, ceiling, settings = _scores(results), _ceiling(results), results.settings
+    theirs, ours = scores[name].mean(), scores["best"].mean()
+    way = "better" if theirs > ours else "worse"
+    how = "does as well as" if percent(theirs) == percent(ours) else f"does {way} than"
+    text = (
+        f"`{name}` {how} our model on the {settings.task.replace('_', ' ')}"
+        f"{', on the test rows' * (settings.split is not None)}: {percent(theirs)} against "
+        f"{percent(ours)}, {over_people(len(scores))}. {verdict(p, comparisons)}"
+    )
+    if ceiling is None:
+        return text
+    gap = f"{100 * abs(ceiling - theirs):.1f} points {'above' if theirs > ceiling else 'below'}"
+    return f"{text} It is {gap} their ceiling of {percent(ceiling)}."
 
 
 def _listings(results: Tables) -> Iterator[Listing]:
-    names, rows = (
-        _best_first(results),
-        results["comparison"].astype({"cases": "str", "metric": "str"}),
-    )
-
-    def column(cases: str, metric: str, kind: str = "pooled") -> Any:
-        own = rows.query("cases == @cases and metric == @metric").set_index("model").reindex(names)
-        ends = ("low", "high") if kind == "pooled" else (f"{kind}_low", f"{kind}_high")
-        return list(map(with_interval, own[kind], own[ends[0]], own[ends[1]]))
-
-    table = {
-        "Model": [f"`{name}`" for name in names],
-        "Accuracy": column("all", "acc_1"),
-        "Mean per person": column("all", "acc_1", "per_person"),
-        "Among the first 5": column("all", "acc_5"),
-        "On returns": column("returns", "acc_1"),
-        "On first visits": column("first visits", "acc_1"),
-    }
-    yield Listing("Each model's scores, with 95% intervals over people", pd.DataFrame(table))
+    table = {"Model": [f"`{name}`" for name in _best_first(results)]}
+    for title, kind in COLUMNS.items():
+        means = (mean_interval(own.dropna()) for _, own in _scores(results, *kind).items())
+        table[title] = [with_interval(*np.clip(mean, 0, 1)) for mean in means]
+    yield Listing("Means over people, with their 95% intervals", pd.DataFrame(table))
 
 
 def _information_findings(results: Tables) -> Iterator[str]:
@@ -213,7 +228,8 @@ def _methods(results: Tables) -> Iterator[str]:
     yield (
         f"We compared {names} on the same cases. {_setting(results)}{fitted * is_fitted} Each case saw "
         "all of that person's earlier rows. Differences between models were taken within each person, "
-        "and their 95% intervals are jackknife t intervals over people."
+        "and their 95% intervals are t intervals over people. Verdicts allowed for the number of "
+        "models, by Holm's method."
     )
 
 
@@ -222,9 +238,8 @@ TOPICS = {
         "Models side by side",
         ("comparison", "pooled"),
         {
-            model_comparison: "Each model's scores, pooled over all cases, and its distance to the ceiling. "
-            "The mean reciprocal rank is 1 if the true place always comes first, and 0.5 if it "
-            "always comes second.",
+            model_comparison: "Each model's mean accuracy. With several people, a line gives its 95% "
+            "interval. Two lines can overlap although one model is better for nearly everyone.",
             model_histograms: "How each model's accuracy varies from person to person.",
             reliability: "Whether a model knows when it is right. On the dashed line, a guess that was given "
             "70% is right 70% of the time. Each dot rests on at least 20 cases.",
@@ -232,7 +247,7 @@ TOPICS = {
         why_empty=lambda _: "nobody has a case to score",
         not_run=NOT_ASKED,
         drawn_from={
-            "model_comparison": ("comparison", "differences", "headroom"),
+            "model_comparison": ("person_scores", "headroom", "comparison", "differences"),
             "model_histograms": ("person_scores",),
             "reliability": ("reliability",),
         },

@@ -65,7 +65,7 @@ def _findings(results: Tables) -> Iterator[str]:
             f"gets {percent(row.mean)} for “{row.group}” ({people_text(int(row.users))}) and "
             f"{percent(row.mean_against)} for “{row.against}” "
             f"({people_text(int(row.users_against))}). The difference is "
-            f"{points(row.difference, row.low, row.high)}. {verdict(row.low, row.high)}"
+            f"{points(row.difference, row.low, row.high)}. {verdict(0.0 if row.low > 0 or row.high < 0 else 1.0)}"
         )
     yield (
         f"With no true difference, about one interval in 20 excludes zero, and this section has "

@@ -188,6 +188,11 @@ def _findings(results: Tables) -> Iterator[str]:
         f"{_span(cells['bound_song'])}, and the mean refined bound is {_span(cells['bound_smith'])}. "
         f"These use {results.settings.samplings[0]} sampling and the smith estimator of entropy."
     )
+    every = results.first_sampling("heatmaps")
+    if (every["users"] < every["people"]).any():
+        is_hatched = (every["users"] < every["people"] / 2).any()
+        hatching = ", and hatching marks where under half do" * bool(is_hatched)
+        yield f"Where not everyone has bounds, a number in brackets counts those who do{hatching}."
     if results["people"]["inferred"].mean() > MUCH_INFERRED:
         yield (
             "These bounds use only the fixes that were recorded. They leave out the silences, and so "
@@ -215,8 +220,7 @@ TOPICS = {
         ("heatmaps", "bound_song"),
         {
             heatmaps: "The original bound, the refined bound and the difference between them, as "
-            "means over people at each resolution (as in Smith et al., Fig. 4). A number in brackets "
-            "counts the people who have bounds there, and hatching marks where under half do. If "
+            "means over people at each resolution (as in Smith et al., Fig. 4). If "
             "there is a black line, the resolutions below it are walkable.",
         },
         why_empty=no_bounds,

@@ -13,6 +13,7 @@ from mobpred.plotting import style
 from mobpred.report.topics.answer import MEASURES, QUESTIONS
 from mobpred.report.topics.protocol import Listing, Topic
 from mobpred.report.words import EFFECT_SIZE, over_people, percent, points, verdict
+from mobpred.summaries.chance import LEVEL, holm, p_of
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def week(results: Tables) -> Figure:
             )
         panel.set_xticks(range(len(hours) + 1), map(str, [*hours, 24]))
         panel.set_yticks(np.arange(7) + 0.5, [day[:3] for day in DAYS])
-        panel.set(title=QUESTIONS[task], xlabel="Local hour", ylim=(7, 0))
+        panel.set(title=QUESTIONS[task], xlabel=f"Hour, in {_zone(results)}", ylim=(7, 0))
         panel.tick_params(axis="y", length=0)
         figure.colorbar(mesh, label="Points above the usual", extend="both")
     return figure
@@ -61,12 +62,23 @@ def week(results: Tables) -> Figure:
 
 def periods(results: Tables) -> Figure:
     rows = _named_periods(results)
-    figure, (axes,) = style.panels(1, width=6.2, height=0.9 + 0.42 * len(rows))
-    rows.index = rows["task"] + ", " + rows["model"].str.lower() + ": " + rows["compared"]
-    style.dots(axes, *(100 * rows[name] for name in ("difference", "low", "high")))
-    axes.axvline(0, color=style.GREY, lw=0.8)
-    axes.set_xlabel("Difference in accuracy (points)")
+    pairs = list(rows.groupby("compared", sort=False))
+    figure, axes = style.panels(1, len(pairs), height=0.8 + 0.32 * len(rows) / len(pairs))
+    for panel, (compared, own) in zip(axes, pairs, strict=True):
+        own.index = own["task"] + ", " + own["label"].str.lower()
+        colours = list(map(style.colour_of, own["model"]))
+        style.dots(
+            panel, *(100 * own[name] for name in ("difference", "low", "high")), colours=colours
+        )
+        panel.axvline(0, color=style.GREY, lw=0.8)
+        panel.set_title(compared, loc="right")
+    axes[-1].set_xlabel("Difference (points),\nwith learning taken out")
     return figure
+
+
+def _zone(results: Tables) -> str:
+    zones = results["people"].query("has_prediction")["timezone"].unique()
+    return f"the time zone {zones[0]}" if len(zones) == 1 else "each person's own time zone"
 
 
 def _common_slots(results: Tables) -> dict[str, pd.DataFrame]:
@@ -78,17 +90,18 @@ def _common_slots(results: Tables) -> dict[str, pd.DataFrame]:
 
 
 def _named_periods(results: Tables) -> pd.DataFrame:
+    """The dates first. Only our model gets a verdict, so only it has a `p`."""
     rows = results["periods"].astype(dict.fromkeys(["task", "periods", "model"], "str"))
-    rows = rows.sort_values(["periods", "task", "model"], ascending=[False, False, True])
-    compared = ("from " + rows["periods"] + " against before").mask(
-        rows["periods"] == "weekend", "weekends against weekdays"
+    rows = rows.sort_values(["periods", "task", "model"], ascending=[True, False, True])
+    compared = ("From " + rows["periods"] + " on, against before").mask(
+        rows["periods"] == "weekend", "Weekends, against weekdays"
     )
-    models = rows["model"].map(lambda name: MEASURES[name][0])
+    p = p_of(rows["difference"], rows["high"], rows["users"])
     return rows.assign(
-        is_ours=rows["model"] == "best",
         task=rows["task"].map(QUESTIONS),
-        model=models,
+        label=rows["model"].map(lambda name: MEASURES[name][0]),
         compared=compared,
+        p=holm(np.where(rows["model"] == "best", p, np.nan)),
     )
 
 
@@ -100,9 +113,10 @@ def _week_findings(results: Tables) -> Iterator[str]:
             continue
         yield (
             f"Our model does worst on the {task.replace('_', ' ')} on {DAYS[low['weekday']]}s "
-            f"from {low['hour']}:00 to {low['hour'] + SLOT_HOURS}:00. It is then right "
+            f"from {low['hour']}:00 to {low['hour'] + SLOT_HOURS}:00, in {_zone(results)}. It is then right "
             f"{percent(low['accuracy'])} of the time {over_people(low['users'])}. Against their "
-            f"usual accuracy, that is {points(*low[['difference', 'low', 'high']])}."
+            f"usual accuracy, and with learning taken out, that is "
+            f"{points(*low[['difference', 'low', 'high']])}."
         )
     yield (
         "The worst of so many slots is partly worst by chance, so trust a stretch of low slots "
@@ -112,33 +126,56 @@ def _week_findings(results: Tables) -> Iterator[str]:
 
 
 def _period_findings(results: Tables) -> Iterator[str]:
-    for row in _named_periods(results).query("is_ours").itertuples():
-        first, second = (
-            ("at weekends", "on weekdays")
-            if row.periods == "weekend"
-            else (f"from {row.periods} on", "before")
-        )
+    """The short answer, on the user's dates if there are any, and then the details."""
+    rows, dates = _named_periods(results).query("model == 'best'"), results.settings.periods[1:]
+    lines = [_in_short(rows[rows["periods"] == each], each) for each in dates or ["weekend"]]
+    yield " ".join(
+        [*lines, *["These differences have the model's learning taken out."] * bool(len(rows))]
+    )
+    for row in rows.itertuples():
+        later, earlier = _sides(row.periods)
         yield (
             f"On the {row.task.lower()}, our model is right {percent(row.accuracy)} of the time "
-            f"{first} and {percent(row.accuracy_against)} {second}, {over_people(row.users)}. Its "
-            f"learning over time would by itself give a difference of {points(row.learning)}. "
-            f"Beyond that, the difference is {points(row.difference, row.low, row.high)}. "
-            f"{verdict(row.low, row.high)}"
+            f"{later} and {percent(row.accuracy_against)} {earlier}, {over_people(row.users)}. Its "
+            f"learning over time would by itself give a difference of {points(row.learning)}. With "
+            f"that taken out, the difference is {points(row.difference, row.low, row.high)}. "
+            f"{verdict(row.p, rows['p'].count())}"
         )
-    for lacking in (
-        each for each in results.settings.periods if each not in set(results["periods"]["periods"])
-    ):
-        yield f"For `{lacking}`, nobody has {MIN_PREDICTIONS} predictions in each of the two periods."
+    if dates and "weekend" not in set(rows["periods"]):
+        yield _in_short(rows[:0], "weekend")
+    yield f"Days begin at midnight in {_zone(results)}."
+
+
+def _sides(periods: str) -> tuple[str, str]:
+    return (
+        ("at weekends", "on weekdays") if periods == "weekend" else (f"from {periods} on", "before")
+    )
+
+
+def _in_short(rows: pd.DataFrame, periods: str) -> str:
+    later, earlier = _sides(periods)
+    if rows.empty:
+        return f"Nobody has {MIN_PREDICTIONS} guesses both {later} and {earlier}."
+    changes = []
+    for row in rows.itertuples():
+        way = "easier" if row.difference > 0 else "harder"
+        said = (
+            f"is {way} to predict than {earlier}" if row.p < LEVEL else "shows no clear difference"
+        )
+        changes.append(f"the {row.task.lower()} {said} ({points(row.difference)})")
+    return f"{later.capitalize()}, {', and '.join(changes)}."
 
 
 def _period_listings(results: Tables) -> Iterator[Listing]:
     rows = _named_periods(results)
     table = {
         "Question": rows["task"],
-        "Predictor": rows["model"],
+        "Predictor": rows["label"],
         "Periods": rows["compared"],
         "People": rows["users"],
-        "Difference": list(map(points, rows["difference"], rows["low"], rows["high"])),
+        "Difference, with learning taken out": list(
+            map(points, rows["difference"], rows["low"], rows["high"])
+        ),
         "Effect size": rows["effect_size"].round(2),
     }
     yield Listing("Differences between periods, within each person", pd.DataFrame(table))
@@ -155,11 +192,28 @@ def _period_methods(results: Tables) -> Iterator[str]:
     yield (
         "To compare periods, every step was predicted from the person's whole earlier history and assigned "
         "to the local time of the predicted item. Differences were taken within each person, with 95% t "
-        f"intervals over people, and corrected for the model's learning.{''.join(controls)}"
+        f"intervals over people, and corrected for the model's learning.{''.join(controls)} "
+        "Verdicts on our model allowed for the number of comparisons, by Holm's method."
     )
 
 
 TOPICS = {
+    "periods": Topic(
+        "Whether periods differ",
+        ("periods", "difference"),
+        {
+            periods: (
+                "Differences within each person, with learning taken out. Left of the line, weekends, "
+                "or the days from a date on, are harder to predict. With several people, a line "
+                "gives the 95% interval."
+            )
+        },
+        why_empty=lambda _: f"nobody has {MIN_PREDICTIONS} predictions in each of two periods",
+        findings=_period_findings,
+        listings=_period_listings,
+        terms={"effect size": EFFECT_SIZE},
+        methods=_period_methods,
+    ),
     "week": Topic(
         "When in the week",
         ("week", "accuracy"),
@@ -174,20 +228,5 @@ TOPICS = {
             else "no time of the week has steps from half of the people"
         ),
         findings=_week_findings,
-    ),
-    "periods": Topic(
-        "Whether periods differ",
-        ("periods", "difference"),
-        {
-            periods: (
-                "Differences within each person, with 95% intervals. Left of the line, the first "
-                "period is harder to predict."
-            )
-        },
-        why_empty=lambda _: f"nobody has {MIN_PREDICTIONS} predictions in each of two periods",
-        findings=_period_findings,
-        listings=_period_listings,
-        terms={"effect size": EFFECT_SIZE},
-        methods=_period_methods,
     ),
 }
