@@ -49,7 +49,11 @@ slurm-test: install
 	.peers/bin/python -m pip install --quiet --requirement $<
 	touch $@
 
-benchmarks: install .peers/installed
+# The last release, which the benchmarks time beside this version.
+.released: | install
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --target $@ "git+file://$(CURDIR)@9ab7389"
+
+benchmarks: install .peers/installed .released
 	for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py || exit; done
 
 # Everything under results/published. It needs the real data, and downloads it if it is not there.

@@ -19,6 +19,7 @@ from mobpred.synthetic.cohort import invented_people
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
 OURS, PEERS = sys.executable, os.environ.get("MOBPRED_PEERS", str(ROOT / ".peers/bin/python"))
+RELEASED = {"PYTHONPATH": str(ROOT / ".released")}  # the environment in which it is the release
 ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 SMITH_PEOPLE = list(DATASETS["geolife"].paper_people)
 _scratch = tempfile.TemporaryDirectory()

@@ -1,26 +1,52 @@
-"""The same study through the library, the command and Snakemake, each free to use two cores."""
+"""The default study through the library, the command and Snakemake, beside the last release."""
 
-from harness import BIN, ONE_CORE, OURS, SCRATCH, cohort_file, run
+from itertools import count
+from pathlib import Path
 
-LIBRARY = "import mobpred; s = mobpred.analyse({!r}, min_days=7); s.report()"
+import numpy as np
+import pandas as pd
+from harness import BIN, OURS, RELEASED, SCRATCH, Cost, cohort_file, compare, run
+
+RUNS = count()
+LIBRARY = """
+import mobpred, time
+start = time.perf_counter()
+mobpred.analyse({!r}, cores={})
+print(time.perf_counter() - start)
+"""
+
+
+def check_ins(people: int, rows: int, places: int) -> Path:
+    rng, path = np.random.default_rng(0), SCRATCH / f"{people}x{rows}.parquet"
+    venue = rng.permutation(np.resize(np.arange(places), people * rows))
+    seconds = 1.7e9 + rng.uniform(2000, 20_000, (people, rows)).cumsum(axis=1).round().ravel()
+    lat, lon = rng.normal(50, 0.1, (2, places))[:, venue]
+    columns = {"time": seconds, "venue_id": venue, "lat": lat, "lon": lon}
+    pd.DataFrame({"user": np.repeat(range(people), rows), **columns}).to_parquet(path)
+    return path
+
+
+def command(data: Path, env: dict[str, str] | None = None) -> Cost:
+    out = SCRATCH / str(next(RUNS))
+    return run(BIN / "mobpred", "run", data, "--out", out, "--cores", 2, env=env)[0]
+
+
+def library_seconds(data: Path, cores: int) -> float:
+    return float(run(OURS, "-c", LIBRARY.format(str(data), cores))[1])
+
 
 print(f"mobpred --help: {min(run(BIN / 'mobpred', '--help')[0].seconds for _ in range(5)):.2f} s")
-for people, days, repeats in [(1, 98, 3), (20, 365, 1)]:
-    data, timings = cohort_file(people, days), []
-    for repeat in range(repeats):
-        out = SCRATCH / f"{people}-{repeat}"
-        command = BIN / "mobpred", "run", data, "--set", "min_days=7", "--out"
-        config = "--config", f"data={data}", f"results={out / 'snakemake'}", "min_days=7"
-        costs = {
-            "library": run(OURS, "-c", LIBRARY.format(str(data))),
-            "command": run(*command, out / "two", "--cores", 2),
-            "Snakemake": run(BIN / "snakemake", "--cores", 2, *config),
-            "command on one core": run(*command, out / "one", "--cores", 1, env=ONE_CORE),
-        }
-        timings.append({name: cost.seconds for name, (cost, _) in costs.items()})
-    best = {name: min(timing[name] for timing in timings) for name in timings[0]}
-    shown = (
-        f"{name} {seconds:.1f} s ({seconds / best['library']:.2f}x)"
-        for name, seconds in best.items()
-    )
-    print(f"{people} people for {days} days:", ", ".join(shown))
+for name, data, repeats in [
+    ("One person for 98 days", cohort_file(1, 98), 3),
+    ("20 people for a year", cohort_file(20, 365), 1),
+    ("2,000 people with 8 rows", check_ins(2000, 8, 5), 1),
+]:
+    ours, released = (min(command(data, env) for _ in range(repeats)) for env in (None, RELEASED))
+    compare(f"{name}, the command", ours, "the release", released)
+    config = "--config", f"data={data}", f"results={SCRATCH / str(next(RUNS))}"
+    print(f"  Snakemake: {run(BIN / 'snakemake', '--cores', 2, *config)[0].seconds:.1f} s")
+    one, two = (library_seconds(data, cores) for cores in (1, 2))
+    print(f"  analyse: {one:.1f} s on one core, {two:.1f} s on two | {one / two:.2f}x")
+print(
+    f"A taxi with 2,900 visits to 2,000 places: {command(check_ins(1, 2900, 2000)).seconds:.1f} s"
+)

@@ -5,12 +5,13 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 import mobpred
 from mobpred.predictors.features import EVENT_COUNTS, stop_features
-from mobpred.predictors.regressions import MODELS, design_matrix
+from mobpred.predictors.regressions import MODELS, design
 from mobpred.predictors.task import Task
 from mobpred.symbols.codes import changes, encode
 
@@ -32,10 +33,11 @@ def problem(stops: int) -> tuple[dict, np.ndarray]:
     features |= {name: np.log1p(rng.poisson(0.3, stops)) for name in EVENT_COUNTS}
     features["bt_unique"] = np.log1p(rng.poisson(3, stops))
     features["bt_entropy"] = features["bt_unique"] * rng.random(stops)
-    return {
-        model: design_matrix(Task(codes, features=features), names)[:-1]
-        for model, names in MODELS.items()
-    }, codes[1:]
+    matrices = {}
+    for model, names in MODELS.items():
+        rows = design(Task(codes, features=features), names)
+        matrices[model] = csr_array((rows.value, rows.feature, rows.row_start))[rows.row_of, 1:]
+    return matrices, codes[1:]
 
 
 def refit_seconds(matrix: object, labels: np.ndarray) -> float:

@@ -12,7 +12,7 @@ from mobpred.predictors import ALL_PREDICTORS
 from mobpred.predictors.best import BEST
 from mobpred.predictors.choice import Choices, Learner, fit_shared
 from mobpred.predictors.evidence import contexts
-from mobpred.predictors.logistic import rank_classes
+from mobpred.predictors.logistic import Design, rank_classes
 from mobpred.predictors.task import Task
 from mobpred.symbols.codes import encode
 from mobpred.synthetic.contrasts import planted_cohort
@@ -122,7 +122,7 @@ def test_toploc_ranks_by_count_and_then_by_recency():
 
 def test_ranked_classes_have_scikit_learn_s_probabilities():
     X, y = regression_problem("one-hot")
-    classes, chances = rank_classes(X, encode(y), 3)
+    classes, chances = rank_classes(Design.from_matrix(X), encode(y), 3)
     expected = LogisticRegression(tol=1e-8).fit(X[:-1], encode(y)[:-1]).predict_proba(X[-1:])[0]
     assert chances[-1] == pytest.approx(expected[classes[-1]], abs=2e-3)
     assert chances[-1] == pytest.approx(np.sort(expected)[:-4:-1], abs=2e-3)

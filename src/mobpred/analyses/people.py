@@ -6,7 +6,7 @@ import numpy as np
 
 from mobpred.analyses.prepared import Prepared
 from mobpred.analyses.protocol import Analysis, Rows, per_person
-from mobpred.analyses.regression import RegressionLimit
+from mobpred.analyses.regression import RegressionLimit, stops_by_cost
 from mobpred.core.rows import LABEL
 from mobpred.core.tables import COUNT, FLAG, LARGE_COUNT, NUMBER, TEXT, numbers
 from mobpred.core.units import DAY_US
@@ -101,7 +101,7 @@ def _obstacle(prepared: Prepared, settings: PeopleSettings) -> tuple[str | None,
         return (_failed_filter(period) if remedy else "too few fixes"), remedy
     if "next_place" not in tasks:
         return few_visits, None
-    if (stops := len(period.visits.place)) > settings.max_regression_stops:
+    if (stops := stops_by_cost(period.visits.place)) > settings.max_regression_stops:
         return TOO_MANY_STOPS, f"max_regression_stops={stops}"
     if "next_cell" in tasks:
         return None, None

@@ -1,5 +1,6 @@
 """Cuttone et al.'s logistic regressions, for the next place and for exploration."""
 
+import math
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -17,9 +18,19 @@ from mobpred.predictors.task import Task
 from mobpred.symbols.codes import first_visits
 from mobpred.symbols.period import PeriodSettings
 
+FEW_PLACES = 50
+
 
 class RegressionLimit(Section):
     max_regression_stops: Annotated[int, Field(ge=2)] = 3000
+
+
+def stops_by_cost(places: np.ndarray) -> int:
+    """How many stops at few places would take the regressions as long as these.
+
+    Each refit goes through every earlier stop and every place.
+    """
+    return math.ceil(len(places) * math.sqrt(max((places.max() + 1) / FEW_PLACES, 1)))
 
 
 class WindowSettings(Section):
@@ -34,7 +45,7 @@ def rows(prepared: Prepared, settings: RegressionSettings) -> Rows:
     period = prepared.period(settings)
     if (
         "next_place" not in prepared.tasks(settings)
-        or len(period.visits.place) > settings.max_regression_stops
+        or stops_by_cost(period.visits.place) > settings.max_regression_stops
     ):
         return
     # A task of its own: asked for one place, the solver stops early, and may settle a tie otherwise.

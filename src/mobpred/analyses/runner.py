@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -16,7 +18,7 @@ from mobpred.core.settings import ReadSettings
 from mobpred.core.tables import conform
 
 MAX_BATCH_PEOPLE = 500
-BATCHES_PER_CORE = 8  # people differ in cost, and no core should be left waiting
+PERSON_ROWS, LEAST_BATCH_ROWS = 500, 10_000  # what any person costs, and what is worth a batch
 Batch = dict[tuple[str, str], pa.Table]  # by analysis and table
 
 
@@ -38,17 +40,22 @@ def analyse_people(
     cores: int = 1,
     fitted: Mapping[str, Any] | None = None,
 ) -> Iterator[Batch]:
-    """There is always a batch, if only an empty one."""
-    size = MAX_BATCH_PEOPLE
-    if cores > 1:
-        size = min(size, 1 + len(people) // (BATCHES_PER_CORE * cores))
-    batches = [people[start : start + size] for start in range(0, len(people) or 1, size)]
-    return in_processes(
-        [partial(_analyse, names, batch, settings, fitted) for batch in batches], cores
-    )
+    work = partial(analyse_batch, names, settings=settings, fitted=fitted)
+    return in_processes([partial(work, batch) for batch in in_batches(people, cores)], cores)
 
 
-def _analyse(
+def in_batches(people: Sequence[Person], cores: int) -> list[Sequence[Person]]:
+    """They get smaller, so that no core is left waiting at the end. There is always one."""
+    costs = np.cumsum([0, *(len(person.time_us) + PERSON_ROWS for person in people)])
+    cuts = [0]
+    while cuts[-1] < len(people) or len(cuts) == 1:
+        share = max((costs[-1] - costs[cuts[-1]]) / (4 * cores), LEAST_BATCH_ROWS)
+        end = int(np.searchsorted(costs, costs[cuts[-1]] + share, "right")) - 1
+        cuts.append(min(max(end, cuts[-1] + 1), cuts[-1] + MAX_BATCH_PEOPLE))
+    return [people[start:end] for start, end in pairwise(cuts)]
+
+
+def analyse_batch(
     names: Sequence[str],
     people: Sequence[Person],
     settings: ReadSettings,

@@ -1,7 +1,8 @@
-"""A whole study in one process, with the same code and tables as the workflow."""
+"""A whole study in the library, with the same code and tables as the workflow."""
 
 import io
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 
 from mobpred.analyses import ALWAYS
-from mobpred.analyses.runner import analyse_people, fit_on, needing_fit
+from mobpred.analyses.runner import analyse_batch, fit_on, in_batches, needing_fit
 from mobpred.api.reading import Source, files_of, read_people
+from mobpred.api.workers import Workers
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
 from mobpred.io.attributes import read_attributes
@@ -73,7 +75,12 @@ class Study(Tables):
 
 
 def analyse(
-    data: Source, events: Source | None = None, groups: Source | None = None, **settings: Any
+    data: Source,
+    events: Source | None = None,
+    groups: Source | None = None,
+    cores: int = 1,
+    progress: bool | None = None,
+    **settings: Any,
 ) -> Study:
     """Run the study on fixes, without Snakemake.
 
@@ -85,6 +92,10 @@ def analyse(
         Calls, SMS and Bluetooth: anything that `read_events` takes.
     groups
         A table of people's attributes, to compare groups by: a DataFrame or a file.
+    cores
+        How many processes to work in. The results do not depend on it.
+    progress
+        Whether to show a progress bar. By default, slow work shows one in a terminal or a notebook.
     **settings
         Any of docs/settings.md, such as ``analyses=["bounds"]`` or ``min_days=14``.
 
@@ -100,12 +111,13 @@ def analyse(
     [15, 60, 15, 60]
     """
 
-    chosen, notes = Settings.parse(settings), Notes()
+    chosen, notes, workers = Settings.parse(settings), Notes(), Workers(cores, progress)
     analyses, study = [ALWAYS, *chosen.analyses], Study(chosen, {})
     attributes = None if groups is None else read_attributes(groups)
     people = read_people(data, events, chosen, notes)
     fitted = {name: fit_on(name, people, chosen) for name in needing_fit(analyses, chosen)}
-    batches = list(analyse_people(analyses, people, chosen, fitted=fitted))
+    work = partial(analyse_batch, analyses, settings=chosen, fitted=fitted)
+    batches = workers.map(work, in_batches(people, cores))
     for table, sources in per_person_sources(analyses).items():
         parts = [batch[name, table] for name in sources for batch in batches]
         study.add(table, pa.concat_tables(parts).sort_by("user"))

@@ -1,7 +1,6 @@
 """Logistic regression that is refitted at every step."""
 
-from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,44 @@ MAX_CELLS = 200_000_000  # (3 × distinct rows + 6 × features) × classes: the 
 # Single precision is twice as fast, and exact enough for features and row counts up to these.
 SINGLE_PRECISION_VALUE = 16
 SINGLE_PRECISION_ROWS = 10_000
+
+
+class Design(NamedTuple):
+    """The distinct rows of features after a column of ones, as a sparse matrix in order of first use."""
+
+    row_start: np.ndarray
+    feature: np.ndarray
+    value: np.ndarray
+    row_of: np.ndarray  # by step
+
+    @classmethod
+    def of(cls, columns: np.ndarray, values: np.ndarray) -> "Design":
+        """Each step has a row of values, and one of the columns that they lie in."""
+        entries = np.ones((len(values), values.shape[1] + 1, 2))
+        entries[:, 0, 0], entries[:, 1:, 0], entries[:, 1:, 1] = -1, columns * (values != 0), values
+        row_of = encode(
+            entries.reshape(len(values), -1).view(f"V{entries[0].nbytes}")[:, 0].tolist()
+        )
+        distinct = entries[first_visits(row_of)]
+        is_set = distinct[:, :, 1] != 0
+        feature, value = distinct[is_set].T
+        starts = np.append(0, is_set.sum(axis=1).cumsum()).astype(np.intc)
+        return cls(starts, encode(feature.astype(int)), value.copy(), row_of)
+
+    @classmethod
+    def from_matrix(cls, X: Any) -> "Design":
+        from scipy import sparse  # slow to import
+
+        matrix = sparse.csr_array(X, dtype=float, copy=True)
+        if not np.isfinite(matrix.data).all():
+            raise MobpredError("X has missing or infinite values.")
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        counts = np.diff(matrix.indptr)
+        is_set = np.arange(counts.max()) < counts[:, None]
+        columns, values = np.zeros((2, *is_set.shape))
+        columns[is_set], values[is_set] = matrix.indices, matrix.data
+        return cls.of(columns, values)
 
 
 def online_logistic(X: Any, y: Symbols, balanced: bool = False) -> np.ndarray:
@@ -47,65 +84,41 @@ def online_logistic(X: Any, y: Symbols, balanced: bool = False) -> np.ndarray:
     classes = encode(labels)
     if np.ndim(X) != 2 or np.shape(X)[0] != len(classes):
         raise MobpredError(f"X must have one row for each of the {len(classes)} labels.")
-    return labels[first_visits(classes)][rank_classes(X, classes, 1, balanced)[0][:, 0]]
+    if len(classes) < 2:
+        return labels[:0]
+    ranked, _ = rank_classes(Design.from_matrix(X), classes, 1, balanced)
+    return labels[first_visits(classes)][ranked[:, 0]]
 
 
 def rank_classes(
-    X: Any, classes: np.ndarray, top: int, balanced: bool = False
+    design: Design, classes: np.ndarray, top: int, balanced: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `top` likeliest classes of rows 1 to n - 1, and their probabilities.
 
     Asked for one class, the solver stops as soon as that is certain, so its probability is rough.
     """
-    from scipy import sparse  # slow to import
-
-    if len(classes) < 2:
-        return np.empty((0, top), np.intc), np.empty((0, top))
-    rows, row_of = _distinct_rows(sparse.csr_array(X, dtype=float, copy=True))
+    row_of, rows, features = design.row_of, len(design.row_start) - 1, design.feature.max() + 1
     class_count = int(classes.max()) + 1
     slots, slot_of = np.unique(row_of.astype(np.int64) * class_count + classes, return_inverse=True)
     width = -(-class_count // LANES) * LANES
-    if (3 * rows.shape[0] + 6 * rows.shape[1]) * width > MAX_CELLS:
+    if (3 * rows + 6 * int(features)) * width > MAX_CELLS:
         raise MobpredError(
             f"{len(classes):,} rows of {class_count:,} classes are too many to refit."
         )
     is_mild = (
-        abs(rows.data).max() <= SINGLE_PRECISION_VALUE and len(classes) <= SINGLE_PRECISION_ROWS
+        abs(design.value).max() <= SINGLE_PRECISION_VALUE and len(classes) <= SINGLE_PRECISION_ROWS
     )
     real = np.float32 if is_mild else np.float64
     predicted, chances = predict_online(
-        row_start=rows.indptr.astype(np.intc),
-        feature=rows.indices.astype(np.intc),
-        value=rows.data,
-        label_start=np.searchsorted(slots // class_count, range(rows.shape[0] + 1)).astype(np.intc),
+        **design._asdict(),
+        label_start=np.searchsorted(slots // class_count, np.arange(rows + 1)).astype(np.intc),
         label=(slots % class_count).astype(np.intc),
-        row_of=row_of,
         label_slot_of=slot_of.astype(np.intc),
         balanced=balanced,
         top=top,
-        model=np.zeros((6, rows.shape[1], width), real),
-        fit=np.zeros((3, rows.shape[0], width), real),
+        model=np.zeros((6, features, width), real),
+        fit=np.zeros((3, rows, width), real),
     )
     if (predicted[:, 0] < 0).any():
         raise MobpredError("The regression did not converge. Bring the features to similar scales.")
     return predicted, chances
-
-
-def _distinct_rows(matrix: Any) -> tuple[Any, np.ndarray]:
-    """The distinct rows after a column of ones, and each row's number among them.
-
-    Rows and columns are both put in order of first use.
-    """
-    if not np.isfinite(matrix.data).all():
-        raise MobpredError("X has missing or infinite values.")
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    row_of = encode(
-        (matrix.indices[start:end].tobytes(), matrix.data[start:end].tobytes())
-        for start, end in pairwise(matrix.indptr.tolist())
-    )
-    distinct = matrix[first_visits(row_of)]
-    starts = distinct.indptr[:-1]
-    values = np.insert(distinct.data, starts, 1.0)
-    features = np.insert(encode(distinct.indices) + 1, starts, 0)
-    return type(matrix)((values, features, distinct.indptr + np.arange(len(starts) + 1))), row_of

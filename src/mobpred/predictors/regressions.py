@@ -1,18 +1,14 @@
 """The logistic regressions of Cuttone et al.: each feature alone, place with time, and all."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mobpred.predictors.features import CATEGORIES, FEATURES
-from mobpred.predictors.logistic import online_logistic, rank_classes
+from mobpred.predictors.logistic import Design, rank_classes
 from mobpred.predictors.protocol import Predictor, Ranking, only, stacked
 from mobpred.predictors.task import Task
 from mobpred.symbols.codes import encode, first_visits
-
-if TYPE_CHECKING:
-    from scipy import sparse
 
 MODELS = {
     **{feature: (feature,) for feature in FEATURES},
@@ -25,7 +21,7 @@ def _rank(names: tuple[str, ...], task: Task, top: int) -> Ranking:
     """The first guess has nothing to learn from, and repeats the first stop."""
     following = task.codes[1:]
     targets = encode(following)
-    classes, chances = rank_classes(design_matrix(task, names)[:-1], targets, top)
+    classes, chances = rank_classes(design(task, names), targets, top)
     places = np.append(following[first_visits(targets)], -1)[classes]
     return stacked([only(task.codes[:1]), Ranking(places, chances)])
 
@@ -33,26 +29,22 @@ def _rank(names: tuple[str, ...], task: Task, top: int) -> Ranking:
 def explores(names: tuple[str, ...], task: Task) -> np.ndarray:
     """Whether each next place will be new. The first guess is yes, as the first stop was."""
     is_new = first_visits(task.codes)[1:]
-    return np.append(True, online_logistic(design_matrix(task, names)[:-1], is_new, balanced=True))
+    classes, _ = rank_classes(design(task, names), encode(is_new), 1, balanced=True)
+    return np.append(True, (classes[:, 0] == 0) == is_new[0])
 
 
-def design_matrix(task: Task, names: tuple[str, ...]) -> "sparse.csr_array":
-    """Categories are one-hot."""
-    from scipy import sparse  # slow to import
+def design(task: Task, names: tuple[str, ...]) -> Design:
+    """Of every stop but the last. Categories are one-hot."""
 
-    features = {name: task.features[name] for name in names}
-    columns, values, width = [], [], 0
-    for name, feature in features.items():
-        is_category = name in CATEGORIES
-        columns.append(
-            width + (encode(feature) if is_category else np.zeros(len(feature), np.int32))
-        )
-        values.append(np.ones(len(feature)) if is_category else feature.astype(float))
-        width = int(columns[-1].max()) + 1
-    starts = np.arange(len(values[0]) + 1, dtype=np.int32) * len(features)
-    return sparse.csr_array(
-        (np.column_stack(values).ravel(), np.column_stack(columns).ravel(), starts)
-    )
+    def make() -> Design:
+        columns, values = np.zeros((2, len(task.codes) - 1, len(names)))
+        for at, name in enumerate(names):
+            feature, is_category = task.features[name][:-1], name in CATEGORIES
+            columns[:, at] = at + len(names) * feature * is_category
+            values[:, at] = 1 if is_category else feature
+        return Design.of(columns, values)
+
+    return task.once(names, make)
 
 
 PREDICTORS = [

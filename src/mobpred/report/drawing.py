@@ -64,6 +64,7 @@ def save_figures(
     cores: int,
     formats: Sequence[str] = FILE_TYPES,
     style: Style | None = None,
+    every_figure: bool = False,
 ) -> None:
     """Into `figures` in the folder."""
     from matplotlib.backends import backend_agg, backend_pdf  # noqa: F401 (once, for all cores)
@@ -79,7 +80,8 @@ def save_figures(
             with whole(folder / "figures" / f"{name}.{kind}") as path:
                 figure.savefig(path, format=kind, metadata=FORMATS[kind])
 
-    list(in_processes([partial(save, t, name) for t in topics for name in t.figures], cores))
+    names = [(t, n) for t in topics for n in (t.figures if every_figure else t.wanted(results))]
+    list(in_processes([partial(save, *each) for each in names], cores))
 
 
 def _look(style: Style | None) -> dict[Any, Any]:

@@ -8,6 +8,8 @@ from mobpred.report.topics import ALL_TOPICS
 from mobpred.report.topics.protocol import Topic
 from mobpred.summaries.tables import Tables
 
+NOT_DRAWN = "the setting `figures` leaves it out, and `mobpred draw` makes it"
+
 
 class Part(NamedTuple):
     title: str
@@ -56,7 +58,8 @@ def sections(results: Tables) -> list[Section]:
                 if not topic.withheld(results, draw.__name__)
             }
             if captions or not topic.captions:
-                found.append(Section(name, topic, captions, list(topic.findings(results))))
+                drawn = {each: captions[each] for each in topic.wanted(results) if each in captions}
+                found.append(Section(name, topic, drawn, list(topic.findings(results))))
     return sorted(found, key=lambda section: list(PARTS).index(section.topic.part))
 
 
@@ -67,11 +70,12 @@ def not_shown(results: Tables) -> pd.DataFrame:
         if name in shown:
             withheld = [figure for figure in topic.figures if figure not in shown[name].captions]
             lacking += [
-                (f"The figure `{each}`", topic.withheld(results, each)) for each in withheld
+                (f"The figure `{each}`", topic.withheld(results, each) or NOT_DRAWN)
+                for each in withheld
             ]
         else:
             reason = topic.obstacle(results) or topic.withheld(results, next(iter(topic.figures)))
-            lacking.append((topic.title, reason))
+            lacking.append((topic.title, str(reason)))
     rows = pd.DataFrame(lacking, columns=["Not shown", "Reason"])
     return rows.groupby("Reason", sort=False).agg("; ".join).reset_index()[list(rows)]
 

@@ -74,4 +74,4 @@ def stored(folder: Path) -> tuple[StudySettings, dict[str, Callable[[], pa.Table
     if version not in range(1, FORMAT + 1):
         raise MobpredError(f"{folder} has format {version}. Upgrade mobpred to open it.")
     rules = {"preset": "papers"} if version == 1 else {}  # there were no others
-    return Settings.parse(rules | settings), table_sources(folder)
+    return Settings.parse(rules | {"figures": "all"} | settings), table_sources(folder)

@@ -18,6 +18,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "stop_gap_hours": 24,
         "places": "whole_period",
         "max_accuracy_m": None,
+        "figures": "all",
     },
 }
 
@@ -30,6 +31,8 @@ def with_presets(values: dict[str, Any]) -> dict[str, Any]:
     if "place_min_stops" in values:  # only DBSCAN has a use for it
         values = {"places": "whole_period", **values}
     values = PRESETS.get(str(values.get("preset") or dataset.preset), {}) | values
+    if values.get("dataset") or values.get("scorecard"):
+        values = {"figures": "all"} | values
     if not dataset.is_invented:
         return values
     return values | ({"dataset": None} if values.get("data") else {"synthetic": True})

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
@@ -43,6 +43,7 @@ class StudySettings(ReadSettings, SeedSettings):
     results: Path | None = None
     work: Path | None = None
     synthetic: bool = False
+    figures: Literal["main", "all"] = "main"
     analyses: Annotated[
         list[Annotated[str, _among(OPTIONAL)]], *Some, AfterValidator(_with_prerequisites)
     ] = USUAL

@@ -11,6 +11,11 @@ if TYPE_CHECKING:  # Matplotlib is slow to import, and is needed only for drawin
     from matplotlib.figure import Figure
 
 FILE_TYPES = ("png", "pdf")
+# Beside those of the questions, these are all that a study draws with the setting `figures=main`.
+MAIN_FIGURES = (
+    *("next_cell", "next_place"),
+    *("heatmaps", "heatmap_song", "heatmap_smith", "heatmap_difference"),
+)
 NOT_RUN = "its analysis is not in the setting `analyses`"
 NOBODY_QUALIFIES = "nobody qualifies for prediction: the column `reason` of people.csv says why"
 Paragraphs = Callable[[Tables], Iterable[str]]  # `code` goes in backticks, and "- " starts an item
@@ -62,6 +67,11 @@ class Topic(NamedTuple):
     @property
     def figures(self) -> dict[str, Callable[[Tables], "Figure"]]:
         return {draw.__name__: draw for draw in self.captions}
+
+    def wanted(self, results: Tables) -> list[str]:
+        """The figures that a run draws."""
+        is_whole = self.part == "questions" or results.settings.figures == "all"
+        return [name for name in self.figures if is_whole or name in MAIN_FIGURES]
 
     @property
     def files(self) -> list[str]:
