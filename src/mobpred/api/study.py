@@ -18,7 +18,7 @@ from mobpred.core.notes import Notes
 from mobpred.io.attributes import read_attributes
 from mobpred.pipeline.completion import complete, derived_tables, per_person_sources
 from mobpred.report.drawing import Style, draw, drawable
-from mobpred.report.findings import findings
+from mobpred.report.findings import findings, in_a_notebook
 from mobpred.report.page import render
 from mobpred.report.topics import ALL_TOPICS
 from mobpred.results.format import stored
@@ -72,6 +72,9 @@ class Study(Tables):
             return stream.getvalue()
 
         return render(self, png_of)
+
+    def _repr_html_(self) -> str:
+        return in_a_notebook(self)
 
 
 def analyse(

@@ -98,7 +98,7 @@ def _of_tasks(results: Tables) -> Iterator[Lack]:
     if "regression" in results.settings.analyses and len(
         long := rest[rest["reason"] == TOO_MANY_STOPS]
     ):
-        remedy = f"max_regression_stops={long['stops'].max():.0f}"
+        remedy = max(long["remedy"], key=lambda text: int(text.partition("=")[2]))
         yield Lack("The regressions", "too many visits", long.index, remedy)
 
 

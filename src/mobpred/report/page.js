@@ -40,12 +40,21 @@ async function showPeople() {
     return made;
   }
 
+  // The last column says what the person lacks. It goes under their row, where it is on screen.
+  function lines(row) {
+    const results = element("tr", "", ...headings.map((_, at) => cell(row, at)));
+    if (!columns.at(-1)[row]) return [results];
+    const reason = element("tr", "", element("th", "", element("span", columns.at(-1)[row])));
+    reason.className = "reason";
+    reason.firstChild.colSpan = headings.length;
+    return [results, reason];
+  }
+
   function show(from, count = atOnce) {
     first = from;
     const rows = matches.slice(first, first + count);
-    table.tBodies[0].replaceChildren(
-      ...rows.map((row) => element("tr", "", ...columns.map((_, at) => cell(row, at)))),
-    );
+    table.tBodies[0].replaceChildren();
+    for (const row of rows) table.tBodies[0].append(...lines(row));
     const shown = rows.length
       ? `Showing ${counted(first + 1)} to ${counted(first + rows.length)} of ${counted(matches.length)}.`
       : "Nobody matches.";

@@ -5,7 +5,7 @@ import hashlib
 import io
 import platform
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from importlib.resources import files
 from numbers import Integral
@@ -20,7 +20,7 @@ from mobpred.report.grid import grids
 from mobpred.report.headline import headline, how_to_read
 from mobpred.report.methods import methods
 from mobpred.report.omissions import omissions
-from mobpred.report.people import packed, people_table, scored_models
+from mobpred.report.people import missing, packed, people_table, scored_models
 from mobpred.report.questions import replies
 from mobpred.report.references import as_text
 from mobpred.report.scorecard import scorecards
@@ -64,6 +64,7 @@ def render(results: Tables, png_of: Callable[[str], bytes], is_in_folder: bool =
         style=Markup(_resource("page.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        prose=prose,
         headline=headline(results),
         replies=replies(results),
         how_to_read=how_to_read(results),
@@ -78,6 +79,7 @@ def render(results: Tables, png_of: Callable[[str], bytes], is_in_folder: bool =
         image=lambda name: _image(png_of(name)),
         grids=grids,
         people=people,
+        missing=(reasons := missing(results)),
         people_models=scored_models(results),
         people_at_once=PEOPLE_AT_ONCE,
         people_slot=Markup(PEOPLE_SLOT),
@@ -92,7 +94,7 @@ def render(results: Tables, png_of: Callable[[str], bytes], is_in_folder: bool =
         max_rows=MAX_ROWS,
     )
     room = max(MAX_BYTES - len(page.encode()), LEAST_PEOPLE_BYTES)
-    return page.replace(PEOPLE_SLOT, packed(people, room))
+    return page.replace(PEOPLE_SLOT, packed(people.assign(missing=reasons), room))
 
 
 def _resource(name: str) -> str:
@@ -109,6 +111,15 @@ def _image(png: bytes) -> dict[str, Any]:
     image.save(smaller := io.BytesIO(), "png")
     data, inches = base64.b64encode(smaller.getvalue()).decode(), image.width / STYLE["figure.dpi"]
     return {"data": data, "width": image.width, "height": image.height, "inches": inches}
+
+
+def prose(paragraphs: Iterable[str]) -> Markup:
+    html = []
+    for paragraph in paragraphs:
+        first, *items = map(_with_code, paragraph.split("\n- "))
+        listed = "".join(f"<li>{item}</li>" for item in items)
+        html.append(f"<p>{first}</p>" + f"<ul>{listed}</ul>" * bool(items))
+    return Markup("\n".join(html))
 
 
 def _with_code(text: str) -> Markup:

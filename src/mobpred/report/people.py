@@ -17,7 +17,6 @@ from mobpred.summaries.answer import ceilings, compared
 from mobpred.summaries.tables import Tables
 
 MANY_PEOPLE = 10_000  # beyond this, whole percents take a third less room
-MISSING = "What is missing, and why"
 CEILING_TITLES = {"ceiling": "Ceiling", "own_low": "90% from", "own_high": "90% to"}
 
 
@@ -36,17 +35,17 @@ def people_table(results: Tables) -> pd.DataFrame:
         own = results["measures"].set_index("user")
         facts |= {"Time at home (%)": (100 * own["home_share"]).round(), "Places": own["places"]}
     groups["Data"] = pd.DataFrame(facts).dropna(axis=1, how="all")
-    if len(missing := _missing(results)):  # beside the id, where it is on screen
-        groups = {"": missing.to_frame(MISSING), **groups}
     return pd.concat(groups, axis=1).reindex(in_order(people.index))
 
 
-def _missing(results: Tables) -> pd.Series:
+def missing(results: Tables) -> pd.Series:
     """Each person's most basic lack, unless it is everyone's."""
     found: dict[str, str] = {}
     for lack in reversed(results.once(lacks)):
         if len(lack.users) < len(results["people"]):
-            found |= dict.fromkeys(lack.users.tolist(), f"{lack.result}: {lack.reason}")
+            found |= dict.fromkeys(
+                lack.users.tolist(), f"{lack.result}: no result ({lack.reason})."
+            )
     return pd.Series(found, dtype="str")
 
 

@@ -197,7 +197,7 @@ def _against_ours(results: Tables, name: str, p: float, comparisons: int) -> str
     )
     if ceiling is None:
         return text
-    gap = f"{100 * abs(ceiling - theirs):.1f} points {'above' if theirs > ceiling else 'below'}"
+    gap = f"{100 * abs(round(ceiling, 3) - round(theirs, 3)):.1f} points {'above' if theirs > ceiling else 'below'}"
     return f"{text} It is {gap} their ceiling of {percent(ceiling)}."
 
 
