@@ -7,20 +7,23 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import mobpred
 from mobpred.core.tables import conform
 from mobpred.report.people import packed
 from mobpred.results.format import SCHEMAS
+from mobpred.synthetic.contrasts import planted_cohort
 
 AWKWARD = "</script><b>Åsa</b>"
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --remote-debugging-pipe"
+    "--disable-component-update --disable-sync --disable-features=BackForwardCache --remote-debugging-pipe"
 )
 
 
@@ -42,21 +45,48 @@ class Browser:
         self.process.stdin.flush()
         while "id" not in (answer := self.reader.submit(self._receive).result(timeout=60)):
             self.events.append(answer)
-        return answer["result"]
+        return answer.get("result", answer)
 
     def _receive(self):
         return json.loads(b"".join(iter(lambda: self.process.stdout.read(1) or b"\0", b"\0")))
 
     def open(self, path):
-        tab = self.send("Target.createTarget", url="about:blank")
-        self.session = self.send("Target.attachToTarget", flatten=True, **tab)
+        if self.session:
+            self.session = {}
+            self.send("Target.closeTarget", **self.tab)
+        self.events, self.tab = [], self.send("Target.createTarget", url="about:blank")
+        self.session = self.send("Target.attachToTarget", flatten=True, **self.tab)
         for domain in ("Network", "Runtime", "Log"):
             self.send(f"{domain}.enable")
         self.send("Page.navigate", url=path.as_uri())
-        self.run(
-            "new Promise((done) => setInterval(() => "
-            "document.getElementById('people-controls')?.hidden === false && done(), 20))"
+        self.wait(path.name)
+
+    def resize(self, width, height):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.send("Emulation.setScrollbarsHidden", hidden=True)
+        self.send("Emulation.setDeviceMetricsOverride", **size)
+
+    def is_on_screen(self, selector):
+        """Whether all of each such element is in the window, and not under anything else."""
+        boxes = f"[...document.querySelectorAll({selector!r})].map((each) => [each, each.getBoundingClientRect()])"
+        seen = self.run(
+            f"{boxes}.map(([each, box]) => box.right <= innerWidth && box.bottom <= innerHeight "
+            "&& each.contains(document.elementFromPoint(box.left + 2, box.top + 4)))"
         )
+        return bool(seen) and all(seen)
+
+    def wait(self, name):
+        """Until that page's script has run, and the browser has put back any values of its own."""
+        script = (
+            f"location.pathname.endsWith({name!r}) && document.readyState === 'complete' && "
+            "!document.getElementById('people-controls').hidden"
+        )
+        for _ in range(1000):
+            is_ready = self.send("Runtime.evaluate", expression=script).get("result", {}).get("value")
+            time.sleep(0.05)
+            if is_ready:
+                return
+        pytest.fail(f"{name} did not load")
 
     def run(self, script):
         answer = self.send(
@@ -91,17 +121,86 @@ def study(published):
 
 
 @pytest.fixture(scope="module")
-def browser(study, page_of, tmp_path_factory):
+def own_study():
+    """With a model, groups and a date. Person 2 has too few visits for any result."""
+    rows = planted_cohort(30, 14, 0, 0.3).query("user != 2 or index % 84 < 3")
+    people = pd.DataFrame({"user": range(30), "arm": ["b", "a"] * 15, "age": range(20, 50)})
+    asked = {"models": "markov2", "groups": people, "periods": "2024-01-08"}
+    return mobpred.analyse(rows, analyses="measures", timezone="UTC", **asked)
+
+
+@pytest.fixture(scope="module")
+def chromium(study, own_study, page_of, tmp_path_factory):
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not installed")
     folder = tmp_path_factory.mktemp("page")
     (folder / "report.html").write_text(page_of(study), encoding="utf-8")
+    (folder / "own.html").write_text(page_of(own_study), encoding="utf-8")
     browser = Browser(program, folder / "profile")
     try:
-        browser.open(folder / "report.html")
-        yield browser
+        yield browser, folder
     finally:
         browser.close()
+
+
+@pytest.fixture
+def browser(chromium):
+    chromium[0].open(chromium[1] / "report.html")
+    return chromium[0]
+
+
+@pytest.fixture
+def own(chromium):
+    chromium[0].open(chromium[1] / "own.html")
+    return chromium[0]
+
+
+def test_the_first_screen_answers_the_user_s_own_questions(own):
+    own.resize(1280, 720)
+    assert own.is_on_screen("#answer .words, #replies p")
+    links = own.all("#replies a", "hash")
+    assert links[:3] == ["#topic-comparison", "#topic-groups", "#topic-periods"]
+    assert own.all(".part", "open") == [False]
+
+
+def test_on_a_phone_any_section_is_one_click_away(own):
+    own.resize(360, 740)
+    links = own.all("nav a", "hash")
+    assert {f"#{name}" for name in own.all("h2[id], h3[id]", "id")} < set(links)
+    for link in links:
+        own.click(f'nav a[href="{link}"]')
+        assert own.is_on_screen(f"{link}, nav a:not(.minor)"), link
+
+
+def test_ids_sort_as_numbers_and_a_lack_is_explained_in_view(own):
+    own.resize(360, 740)
+    assert own.all("#people-table tbody td:first-child") == list(map(str, range(25)))
+    own.run("document.querySelector('.reason').scrollIntoView({block: 'center'})")
+    assert own.is_on_screen(".reason span") and "under 5 visits" in own.all(".reason")[0]
+    assert own.all(".reason", "previousSibling.firstChild.textContent") == ["2"]
+
+
+def test_print_holds_everyone_and_what_was_folded(own):
+    count = "document.querySelectorAll('#people-table tbody td:first-child, .part[open]').length"
+    own.run(f"addEventListener('beforeprint', () => (window.printed = {count}))")
+    own.send("Page.printToPDF", pageRanges="1", transferMode="ReturnAsStream")
+    assert (own.run("printed"), own.run(count)) == (30 + 1, 25)
+
+
+def test_after_back_the_controls_agree_with_what_is_shown(browser):
+    def shown():
+        return browser.all("#grid-table button"), browser.all("#people-table tbody tr")
+
+    browser.enter("grid-measure", "Original bound", "change")
+    browser.enter("people-search", "u1", "input")
+    browser.run("setTimeout(() => (location = 'own.html'))")
+    browser.wait("own.html")
+    browser.run("setTimeout(() => history.back())")
+    browser.wait("report.html")
+    back, values = shown(), browser.all("#grid-measure, #people-search", "value")
+    browser.enter("people-search", values[0], "input")
+    browser.enter("grid-measure", values[1], "change")
+    assert back == shown()
 
 
 def test_people_can_be_sorted_paged_and_found(browser, study):
@@ -136,14 +235,12 @@ def test_a_heatmap_cell_gives_its_exact_values(browser, study):
 
 
 def test_it_fits_a_phone_and_a_sheet_of_paper(browser):
-    size = {"height": 800, "deviceScaleFactor": 1, "mobile": False}
-    browser.send("Emulation.setScrollbarsHidden", hidden=True)
-    browser.send("Emulation.setDeviceMetricsOverride", width=360, **size)
+    browser.resize(360, 800)
     assert browser.run("document.documentElement.scrollWidth") == 360
     inches, smallest_points = 8, 7.5
     assert min(browser.all("img", "width")) / inches * smallest_points / 72 >= 8  # pixels
     browser.send("Emulation.setEmulatedMedia", media="print")
-    browser.send("Emulation.setDeviceMetricsOverride", width=680, **size)  # A4, less its margins
+    browser.resize(680, 800)  # A4, less its margins
     assert max(browser.all("img", "width")) <= 680
 
 

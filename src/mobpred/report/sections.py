@@ -45,6 +45,7 @@ SHORT_TITLES = {
     "comparison": "Models",
     "information": "Information",
     "groups": "Groups",
+    "trends": "Numbers",
     "periods": "Periods",
     "horizons": "Looking ahead",
     "week": "Time of week",

@@ -197,8 +197,9 @@ def _against_ours(results: Tables, name: str, p: float, comparisons: int) -> str
     )
     if ceiling is None:
         return text
-    gap = f"{100 * abs(round(ceiling, 3) - round(theirs, 3)):.1f} points {'above' if theirs > ceiling else 'below'}"
-    return f"{text} It is {gap} their ceiling of {percent(ceiling)}."
+    gap = 100 * (round(ceiling, 3) - round(theirs, 3))
+    side = "above" if gap < 0 else "below"
+    return f"{text} It is {abs(gap):.1f} points {side} their ceiling of {percent(ceiling)}."
 
 
 def _listings(results: Tables) -> Iterator[Listing]:
