@@ -1,8 +1,10 @@
 from snakemake.exceptions import WorkflowError
 
 from mobpred.core.errors import MobpredError
+from mobpred.pipeline.hosts import prepare_process, prepare_slurm
 from mobpred.pipeline.plan import Plan
 
+prepare_process(workflow.is_main_process)
 try:
     plan = Plan.from_config(config)
 except MobpredError as error:
@@ -57,7 +59,11 @@ rule leaderboard:
 
 
 onstart:
-    plan.begin()
+    try:
+        prepare_slurm(workflow.executor_settings)
+        plan.begin()
+    except MobpredError as error:
+        raise WorkflowError(str(error)) from None
 
 
 onsuccess:

@@ -38,7 +38,7 @@ ReturnToService=2
 NodeName=$host NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
 PartitionName=debug Nodes=ALL Default=YES State=UP
 EOF
-mount --bind "$scratch/etc" /etc/slurm  # job steps ignore SLURM_CONF
+export SLURM_CONF=$scratch/etc/slurm.conf
 
 mungekey --create --keyfile "$scratch/munge.key"
 munged --foreground --key-file "$scratch/munge.key" --socket "$scratch/munge.sock" \
@@ -49,18 +49,19 @@ slurmd -D &>"$scratch/slurmd.log" &
 timeout 60 bash -c 'until sinfo --noheader 2>/dev/null | grep -q idle; do sleep 1; done' ||
   { tail "$scratch"/*.log; exit 1; }
 
-# This cluster has no accounting, and should be polled eagerly.
+# This cluster should be polled eagerly. That it has no accounting, mobpred must find out itself.
 cat profiles/slurm/config.yaml - >"$scratch/profile/config.yaml" <<EOF
-slurm-status-command: squeue
-slurm-no-account: true
 slurm-init-seconds-before-status-checks: 2
 seconds-between-status-checks: 2
 EOF
 study=(mobpred run --study demo --set demo_people=4 demo_days=21 min_days=14 split=0.7
   models=sklearn.naive_bayes:BernoulliNB)
-"${study[@]}" shards=2 --out "$scratch/on slurm" --profile "$scratch/profile" ||
+SLURM_JOB_ID=1 "${study[@]}" shards=2 --out "$scratch/on slurm" --profile "$scratch/profile" ||
   { tail -n 60 "$scratch/on slurm.work/logs/snakemake.log"; exit 1; }
 "${study[@]}" --out "$scratch/local" >/dev/null
+"${study[@]}" --out "$scratch/rejected" --profile "$scratch/profile" \
+  -- --retries 0 --slurm-reservation nowhere 2>"$scratch/rejected.txt" || true
+grep "Slurm rejected a job: .*eservation" "$scratch/rejected.txt"
 jobs=$(squeue --noheader --states COMPLETED | wc -l)
 test "$jobs" -gt 0
 diff --recursive "$scratch/on slurm/tables" "$scratch/local/tables"

@@ -22,7 +22,7 @@ cluster-generic-status-cmd: >-
 cluster-generic-submit-cmd: >-
   qsub -V -l select=1:ncpus={threads}:mem={resources.mem_mb}mb
   -l walltime=$(({resources.runtime} * 60))
-# SGE:
+# SGE, whose h_vmem limits virtual memory, of which a job needs three times what it really uses:
 # cluster-generic-submit-cmd: >-
-#   qsub -terse -cwd -V -pe smp {threads} -l h_vmem={resources.mem_mb}M
+#   qsub -terse -cwd -V -pe smp {threads} -l h_vmem=$(({resources.mem_mb} * 3))M
 #   -l h_rt=$(({resources.runtime} * 60))

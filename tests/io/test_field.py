@@ -17,12 +17,16 @@ from mobpred.io import protocol, text
 from mobpred.io.screen import FLAGGED, INACCURATE
 
 FIELD = INPUTS / "field"
-CASES = pd.read_csv(FIELD / "expected.csv", dtype=str, keep_default_na=False).to_dict("records")
+CASES = [
+    case | {"path": folder / case["file"]}
+    for folder in (FIELD, INPUTS / "layouts")
+    for case in pd.read_csv(folder / "expected.csv", dtype=str, na_filter=False).to_dict("records")
+]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
 def test_each_case_is_read_rightly_or_refused_with_its_cause(case):
-    path, refusal = FIELD / case["file"], case["or_refusal_matches"]
+    path, refusal = case["path"], case["or_refusal_matches"]
     try:
         fixes = mobpred.read(path, **json.loads(case["settings"]))
     except mobpred.MobpredError as error:

@@ -4,13 +4,16 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
 from support import ROOT, SMALL, mobpred, table_bytes, write_people
 
-from mobpred.pipeline import home, launch
+from mobpred import MobpredError
+from mobpred.pipeline import home, hosts, launch
 from mobpred.pipeline.plan import Plan
 
 PROFILE = yaml.safe_load((ROOT / "profiles" / "cluster-generic" / "config.yaml").read_text())
@@ -104,3 +107,79 @@ def test_conda_s_environment_holds_the_pins_and_a_path_with_a_space(tmp_path, mo
         "numpy==9.9",
         f"--editable file://{tmp_path}/my%20checkout",
     ]
+
+
+def test_an_install_under_a_space_with_no_home_and_no_fork(tmp_path):
+    (prefix := tmp_path / "my env").symlink_to(sys.prefix)
+    (tmp_path / "home").touch()  # nothing can be made inside a file, even by root
+    code = (
+        "import multiprocessing as m; get = m.get_context; m.get_context = lambda _=None: get('spawn');"
+        "from mobpred.cli.main import app; app()"
+    )
+    data, out = write_people(tmp_path / "data", "a"), tmp_path / "out"
+    environment = {name: value for name, value in os.environ.items() if "XDG" not in name}
+    done = subprocess.run(
+        [prefix / "bin" / "python", "-c", code, "run", data, "--out", out, *SMALL],
+        env=environment | {"HOME": str(tmp_path / "home")},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert b'"a"' in table_bytes(out)["bounds.csv"]
+
+
+@pytest.mark.parametrize(("sacct", "asked"), [("exit 1", "squeue"), ("true", "sacct")])
+def test_slurm_with_and_without_accounting(tmp_path, monkeypatch, sacct, asked):
+    settings = SimpleNamespace(no_account=False, status_command="sacct")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(MobpredError, match="`sbatch` was not found"):
+        hosts.prepare_slurm(settings)
+    mock(tmp_path, sbatch="", sacct=sacct)
+    hosts.prepare_slurm(settings)
+    assert settings.status_command == asked
+
+
+def test_a_launch_inside_a_job_keeps_the_way_to_the_cluster(monkeypatch):
+    monkeypatch.setattr(os, "environ", {"SLURM_JOB_ID": "1", "SLURM_MEM": "1", "SLURM_CONF": "a"})
+    monkeypatch.setattr(sys, "executable", sys.executable)
+    hosts.prepare_process(is_main=True)
+    assert os.environ == {"SLURM_CONF": "a"}
+
+
+@pytest.mark.parametrize(
+    ("sbatch", "cause"),
+    [
+        ("echo 'Invalid account' >&2; exit 1", "Slurm rejected a job: Invalid account"),
+        ("echo 12", "ran out of memory"),
+    ],
+)
+def test_the_scheduler_s_reason_is_printed(tmp_path, sbatch, cause):
+    quiet = dict.fromkeys(["scancel", "scontrol", "sacctmgr", "srun"], "")
+    slurm = mock(
+        tmp_path,
+        sbatch=sbatch,
+        sacct="exit 1",
+        sinfo="echo 'a*'",
+        squeue="echo '12|OUT_OF_MEMORY'",
+        **quiet,
+    )
+    eager = [
+        "--retries",
+        0,
+        "--slurm-init-seconds-before-status-checks",
+        1,
+        "--seconds-between-status-checks",
+        1,
+    ]
+    arguments = [
+        write_people(tmp_path / "data", "a"),
+        "--out",
+        tmp_path / "out",
+        *SMALL,
+        "--profile",
+        "slurm",
+    ]
+    assert (
+        cause
+        in mobpred("run", *arguments, "--", *eager, env=slurm, check=False, timeout=100).stderr
+    )

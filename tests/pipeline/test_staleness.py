@@ -84,7 +84,7 @@ def test_a_rerun_that_is_killed_or_fails_says_so_and_loses_nothing(data, tmp_pat
 
 def test_a_delivery_that_is_cut_short_leaves_an_unfinished_folder(tmp_path, monkeypatch):
     folder, built = ResultsFolder(tmp_path / "out"), ROOT / "tests" / "data" / "released"
-    folder.claim(dict)
+    folder.claim()
     folder.deliver(built, "study", "first")
     assert len(load(folder.path)) > 20
     copies = iter([shutil.copyfile] * 5)

@@ -17,7 +17,7 @@ from mobpred.core.rows import is_events
 from mobpred.core.settings import ReadSettings
 from mobpred.io.finding import find_event_files, find_inputs
 from mobpred.io.people import apart, assembled, by_person, people_in
-from mobpred.io.protocol import InputFile, whole_or_nothing
+from mobpred.io.protocol import InputFile, whole_or_nothing, with_source
 from mobpred.io.stream import only_users, stream_tables
 from mobpred.io.tables.frames import open_frame
 from mobpred.io.tables.roles import read_table
@@ -36,14 +36,15 @@ def read(path: Source, **settings: Any) -> pd.DataFrame:
         or trackintel.
     **settings
         ``users``, ``timezone``, ``columns``, ``header``, ``date_order``, ``time_unit``,
-        ``one_person``, ``max_accuracy_m`` and ``context``, as in docs/settings.md.
+        ``one_person``, ``max_accuracy_m``, ``duplicates``, ``overlaps`` and ``context``, as
+        in docs/settings.md.
 
     Returns
     -------
     pandas.DataFrame
         ``user`` (text), ``time`` (UTC), ``lat`` and ``lon`` or ``location`` or all three.
-        Stays have ``end`` (UTC). ``trajectory`` and ``accuracy`` (in metres) are there if the
-        data has them, and so are the columns of ``context``.
+        Stays have ``end`` (UTC). ``trajectory``, ``accuracy`` (in metres) and ``offset`` (from
+        UTC, in minutes) are there if the data has them, and so are the columns of ``context``.
         By user and time, with equal times in file order.
         ``attrs["notes"]`` lists what was recognised, assumed and dropped.
 
@@ -84,7 +85,8 @@ def read_people(
 ) -> list[Person]:
     """Everyone in `source`, with the events that it holds or that are given beside it."""
     beside = [] if events is None else _tables(events, settings, notes, is_events=True)
-    people = people_in(chain(_tables(source, settings, notes), filter(is_events, beside)), notes)
+    tables = chain(_tables(source, settings, notes), filter(is_events, beside))
+    people = people_in(tables, notes, settings)
     notes.require_fixes(settings.users)
     return people
 
@@ -92,7 +94,9 @@ def read_people(
 def read_fixes(source: Source, settings: ReadSettings, notes: Notes) -> pa.Table:
     fixes, _ = apart(_tables(source, settings, notes))
     notes.require_fixes(settings.users)
-    return assembled(fixes, notes)
+    table = assembled(fixes, settings, notes)
+    notes.require_fixes(settings.users)
+    return table
 
 
 def files_of(
@@ -115,11 +119,12 @@ def _tables(
         yield from stream_tables(files_of(source, settings, is_events), settings, notes)
         return
     own = Notes()
-    if "notes" in source.attrs and settings.max_accuracy_m == ReadSettings().max_accuracy_m:
+    if "notes" in source.attrs and "max_accuracy_m" not in settings.model_fields_set:
         # A frame from `read` has been screened, perhaps by a looser limit than the default.
         settings = settings.model_copy(update={"max_accuracy_m": None})
     file = InputFile("", "", "1", is_events=is_events)
-    for table in whole_or_nothing(read_table(open_frame(source), file, settings, own), own):
+    tables = read_table(open_frame(source), file, settings, own)
+    for table in whole_or_nothing((with_source(each, file, settings) for each in tables), own):
         yield only_users(table, settings, own)
     notes.counts.update(own.counts)
 

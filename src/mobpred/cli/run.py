@@ -30,7 +30,7 @@ def run_study(
     ) as progress:
         bar = progress.add_task("", total=None)
         launch(
-            settings,
+            plan,
             [*arguments, *more],
             say=errors.print,
             on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
@@ -57,6 +57,10 @@ def _summarise(plan: Plan, more: list[str]) -> None:
         indent, width = "  " * line.startswith("- "), min(console.width, 100)
         wrapped = textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False)
         console.print(wrapped, soft_wrap=True)
+    for name in plan.results.files_of("study"):
+        if ".new." in name:
+            mine = folder / name.replace(".new.", ".")
+            console.print(f"Kept:    {mine} has your edits. The new one is {name}.", soft_wrap=True)
     console.print(f"Report:  {folder / 'report.html'}", soft_wrap=True)
     console.print(f"Results: {folder / 'tables'}, {folder / 'figures'}", soft_wrap=True)
     console.print(

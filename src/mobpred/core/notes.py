@@ -9,11 +9,15 @@ from mobpred.core.errors import MobpredError
 DROPPED_EVENTS = "dropped events"  # calls, SMS and Bluetooth, which are no loss of locations
 UNIT_OF_KIND = {
     **dict.fromkeys(["recognised", "assumed", "unused"], "file"),
-    **dict.fromkeys(["kept", "dropped", DROPPED_EVENTS, "replaced", "unselected"], "row"),
+    **dict.fromkeys(
+        ["kept", "dropped", DROPPED_EVENTS, "replaced", "ordered", "unselected"], "row"
+    ),
     "absent": "user",
     "skipped": "file",
 }
 POSITIONS, LOCATION_IDS = "fixes", "fixes with location ids"
+AT_ONCE = "of a person who keeps being in two places at once, as if several people had one id"
+MAX_SHARE_AT_ONCE = 0.1
 
 
 @dataclass
@@ -69,8 +73,19 @@ class Notes:
             )
 
     def require_fixes(self, users: list[str] | None) -> None:
-        """Refuse a whole input that has no fixes, or has them in two forms."""
+        """Refuse a whole input that has no fixes, has them in two forms, or mixes up its people."""
         self._require_one_form()
+        if (mixed := self.counts["dropped", AT_ONCE]) > MAX_SHARE_AT_ONCE * (
+            mixed + self.counts["kept", POSITIONS] + self.counts["kept", LOCATION_IDS]
+        ):
+            unused = "".join(f" Not used are {text}." for text in list(self.of_kind("unused"))[:1])
+            raise MobpredError(
+                f"{mixed:,} rows put one person in two places at once, again and again, so several "
+                "people or devices seem to share an id. If the ids restart in each household, site or "
+                "file, name both, as in --columns user=household+person or user=file+person. For "
+                "devices, add --columns device=NAME. If the rows are right, add --set overlaps=keep."
+                f"{unused}"
+            )
         if not self.counts["kept", POSITIONS] + self.counts["kept", LOCATION_IDS]:
             skipped = list(self.of_kind("skipped"))
             hint = ["Give one file alone to see the whole message for it."] if skipped else []

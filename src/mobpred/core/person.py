@@ -43,6 +43,7 @@ class Person:
     context_labels: dict[str, list[str]] = field(default_factory=dict)
     location_ids: pa.Array | None = None  # by code. A code beyond them is a position with no id.
     accuracy_m: np.ndarray | None = None  # as each fix states it, and NaN where one states none
+    offset_minutes: np.ndarray | None = None  # of local time from UTC, likewise
 
     @property
     def has_positions(self) -> bool:
@@ -59,5 +60,6 @@ class Person:
             trajectory=None,
             end_us=None if self.end_us is None else self.end_us[rows],
             accuracy_m=None if self.accuracy_m is None else self.accuracy_m[rows],
+            offset_minutes=None if self.offset_minutes is None else self.offset_minutes[rows],
             context={name: values[rows] for name, values in self.context.items()},
         )

@@ -1,8 +1,10 @@
 """The two kinds of Arrow table that every reader gives.
 
 Fixes have `user`, `time`, and `lat` and `lon` or `location` or all three. They may have `end`,
-`accuracy` (in metres), `trajectory`, `device`, and the user's own columns, whose names start with
-CONTEXT. Events have `user`, `time`, `kind` and `peer`. Text columns have the type LABEL.
+`accuracy` (in metres), `offset` (from UTC, in minutes), `trajectory`, `device`, and the user's own
+columns, whose names start with CONTEXT. Users' fixes name their file in `source`; those of the
+papers' data sets do not, and are taken as they stand. Events have `user`, `time`, `kind` and `peer`.
+Text columns have the type LABEL.
 """
 
 import numpy as np

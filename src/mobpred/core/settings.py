@@ -24,6 +24,9 @@ Role = Literal[
     "end",
     "lat",
     "lon",
+    "point",
+    "point_lat_lon",
+    "offset",
     "location",
     "trajectory",
     "accuracy",
@@ -49,6 +52,11 @@ def listed(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float | Path) else value
 
 
+def comma_listed(value: Any) -> Any:
+    """For values that hold no commas themselves, unlike ids."""
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else listed(value)
+
+
 def _without_repeats(values: list[Any]) -> list[Any]:
     if len(set(values)) < len(values):
         raise ValueError("a value is listed twice")
@@ -59,10 +67,13 @@ def _none_as_null(value: Any) -> Any:
     return None if str(value).lower() == "none" else value
 
 
-Some = BeforeValidator(listed), Field(min_length=1), AfterValidator(_without_repeats)
+_DISTINCT = Field(min_length=1), AfterValidator(_without_repeats)
+Some = BeforeValidator(comma_listed), *_DISTINCT
 Minutes = Annotated[int, Field(ge=1, le=10_080)]
 Metres = Annotated[int, Field(ge=1, le=1_000_000)]
-SomeIds = Annotated[list[Annotated[str, BeforeValidator(_text_id)]], *Some]
+SomeIds = Annotated[
+    list[Annotated[str, BeforeValidator(_text_id)]], BeforeValidator(listed), *_DISTINCT
+]
 
 
 class Section(BaseModel):
@@ -116,3 +127,5 @@ class ReadSettings(ZoneSettings, ContextSettings):
     time_unit: Literal["s", "ms", "us", "ns", "excel"] | None = None
     one_person: bool = False
     max_accuracy_m: Annotated[Metres | None, BeforeValidator(_none_as_null)] = 1000
+    duplicates: Literal["drop", "keep"] = "drop"
+    overlaps: Literal["drop", "keep"] = "drop"

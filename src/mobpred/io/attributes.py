@@ -1,21 +1,22 @@
 """A table of people's attributes, such as their age or their group in a trial."""
 
-import io
 import os
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
 from mobpred.core.settings import ReadSettings
-from mobpred.io.extras import optional
-from mobpred.io.file_errors import broken_as_no_trace, reading
-from mobpred.io.formats import excel, parquet
-from mobpred.io.tables.csv_layout import find_layout
-from mobpred.io.text import Text
-from mobpred.io.values.columns import match_roles, row_id_column
+from mobpred.io.file_errors import reading
+from mobpred.io.formats import delimited, excel, parquet
+from mobpred.io.protocol import InputFile
+from mobpred.io.tables.frames import open_frame
+from mobpred.io.tables.tabular import Tabular
+from mobpred.io.values.arrays import Column
+from mobpred.io.values.columns import match_roles, require_header, row_id_column
 from mobpred.io.values.context import as_text_labels, numbers_or_labels
 from mobpred.io.values.labels import parse_labels
 
@@ -24,50 +25,36 @@ MAX_BYTES = 200_000_000
 
 def read_attributes(source: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
     """By person: columns of numbers or text. The ids are in a column such as `user`, or else the first."""
-    if isinstance(source, pd.DataFrame):
-        with reading("The table of groups", "", Notes(), may_skip=False):
-            return _by_person(source.reset_index() if any(source.index.names) else source)
-    path = Path(source).expanduser()
-    with reading(str(path), "", Notes(), may_skip=False):
-        if path.stat().st_size > MAX_BYTES:
+    is_frame = isinstance(source, pd.DataFrame)
+    path = "The table of groups" if is_frame else str(Path(source).expanduser())
+    with reading(path, "", Notes(), may_skip=False):
+        if is_frame:
+            return _by_person(open_frame(source))
+        if Path(path).stat().st_size > MAX_BYTES:
             raise MobpredError(f"a table of groups may have {MAX_BYTES // 10**6} MB at most.")
-        with broken_as_no_trace(pd.errors.ParserError):
-            return _by_person(_read(path))
+        file = InputFile(path, path, "")
+        kind = next((each for each in (parquet, excel) if file.suffix in each.SUFFIXES), delimited)
+        return _by_person(kind.open_table(file, ReadSettings()))
 
 
-def _read(path: Path) -> pd.DataFrame:
-    if path.suffix.lower() in parquet.SUFFIXES:
-        return pd.read_parquet(path)
-    if path.suffix.lower() in excel.SUFFIXES:
-        with broken_as_no_trace(optional("python_calamine").CalamineError):
-            return pd.read_excel(path, dtype="str", na_filter=False, engine="calamine")
-    layout = find_layout(text := Text(str(path)), ReadSettings())
-    lines = b"".join(text.blocks()).splitlines(keepends=True)
-    # A title may stand above the header. The layout's first row is no guide, as ours have no times.
-    is_header = (all(name.encode() in line for name in layout.names) for line in lines)
-    first = next((at for at, found in enumerate(is_header) if found), 0)
-    as_text = {"dtype": "str", "na_filter": False, "index_col": False, "skipinitialspace": True}
-    return pd.read_csv(io.BytesIO(b"".join(lines[first:])), sep=layout.separator, **as_text)
-
-
-def _by_person(table: pd.DataFrame) -> pd.DataFrame:
-    names = [str(name).strip() for name in table.columns]
-    at = match_roles(names, {}).get("user", row_id_column(names, {}) or 0)
-    if len(names) < 2:
-        raise MobpredError("it needs a column of people's ids, and a column for each attribute.")
-    ids = table.iloc[:, at]
-    users = (
-        parse_labels(pa.array(ids.astype("str") if ids.dtype == object else ids))
-        .to_pandas()
-        .astype("str")
+def _values(column: Column) -> pd.Series:
+    """Among numbers NA is a gap. Among words it is a word, such as North America."""
+    values = numbers_or_labels(as_text_labels(column)).to_pandas()
+    is_word = pc.equal(pc.utf8_trim_whitespace(column.cast(pa.string())), "NA").fill_null(False)
+    return (
+        values if values.dtype.kind == "f" else values.astype("str").mask(is_word.to_numpy(), "NA")
     )
-    columns = {
-        name: numbers_or_labels(
-            as_text_labels(pa.array(table.iloc[:, each].astype("str")))
-        ).to_pandas()
-        for each, name in enumerate(names)
-        if each != at
-    }
+
+
+def _by_person(table: Tabular) -> pd.DataFrame:
+    require_header(names := [name.strip() for name in table.names])
+    at = match_roles(names, {}).get("user", row_id_column(names, {}) or 0)
+    blocks = [block() for block in table.blocks(dict.fromkeys(range(len(names)), "attribute"))]
+    if len(names) < 2 or not blocks:
+        raise MobpredError("it needs a column of people's ids, and a column for each attribute.")
+    rows = pa.concat_tables(blocks)
+    users = parse_labels(rows[str(at)]).to_pandas().astype("str")
+    columns = {name: _values(rows[str(each)]) for each, name in enumerate(names) if each != at}
     found = pd.DataFrame(columns).set_axis(pd.Index(users, name="user")).dropna(axis=1, how="all")
     is_repeat = found.reset_index(allow_duplicates=True).duplicated().to_numpy()
     found = found[found.index.notna() & ~is_repeat]

@@ -1,6 +1,6 @@
 """What to do with a file that no format reads."""
 
-_ADVICE = {
+_BY_KIND = {
     ".fit .tcx .nmea .nma .igc .gdb .kmz": "Convert it to GPX, for example with GPSBabel.",
     ".db .sqlite .sqlite3 .sql .mdb .accdb": "Export the table of positions as CSV.",
     ".rds .rda .rdata": "Load it in R, and save it with write.csv.",
@@ -11,8 +11,8 @@ _ADVICE = {
     ".dbf .shx .prj .cpg": "It is one part of a shapefile: give the .shp file.",
     ".tar .tgz .7z .rar .xz .zst": "Unpack it, and give the folder.",
 }
-_BY_SUFFIX = {suffix: advice for suffixes, advice in _ADVICE.items() for suffix in suffixes.split()}
+ADVICE = {suffix: advice for suffixes, advice in _BY_KIND.items() for suffix in suffixes.split()}
 
 
 def how_to_convert(suffix: str) -> str:
-    return _BY_SUFFIX.get(suffix, "Save it as CSV, with the columns user, time, lat and lon.")
+    return ADVICE.get(suffix, "Save it as CSV, with the columns user, time, lat and lon.")

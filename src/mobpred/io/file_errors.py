@@ -1,5 +1,6 @@
 """Puts a file's name on whatever goes wrong while it is read."""
 
+import re
 import tarfile
 import zipfile
 import zlib
@@ -51,4 +52,11 @@ def broken_as_no_trace(*library_errors: type[Exception]) -> Iterator[None]:
         # A full disk or a missing permission says nothing about the file, and may pass.
         if isinstance(error, MemoryError) or getattr(error, "errno", None):
             raise MobpredError(f"cannot be read: {error}") from None
-        raise NotATraceError(f"cannot be read, as it is broken or cut short. {error}") from None
+        raise NotATraceError(
+            f"cannot be read, as it is damaged or in an unknown layout. {error}"
+        ) from None
+
+
+def not_xml(error: Exception) -> NotATraceError:
+    is_cut = re.match("no element found|unclosed|partial", str(error))
+    return NotATraceError(f"the XML is {'cut short' if is_cut else 'not well formed'}: {error}.")

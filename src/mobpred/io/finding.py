@@ -2,13 +2,16 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from mobpred.core.errors import MobpredError
-from mobpred.io.conversions import how_to_convert
+from mobpred.io.conversions import ADVICE, how_to_convert
+from mobpred.io.file_errors import UNREADABLE
 from mobpred.io.formats import FORMATS, KNOWN_SUFFIXES
 from mobpred.io.protocol import InputFile
+from mobpred.io.text import open_bytes
 from mobpred.io.values.labels import id_from_name
 
 MAX_FILES = 5_000_000
@@ -52,7 +55,20 @@ def recognise_files(found: list[tuple[str, str]]) -> list[InputFile]:
         for file in each.recognise(list(unknown.values())):
             del unknown[file.path]
             known += [] if file.is_companion else [file._replace(format=name)]
+    for file in [f for f in unknown.values() if Path(f.path).is_file() and _is_text_table(f)]:
+        del unknown[file.path]
+        known.append(file._replace(format="delimited", bytes_per_fix=45, names_people=True))
     return sorted([*known, *unknown.values()])
+
+
+def _is_text_table(file: InputFile) -> bool:
+    """Under any suffix but a backup's: most lines have a time."""
+    with suppress(*UNREADABLE), open_bytes(file.path) as stream:
+        lines = stream.read(4096).replace(b"\0", b"").splitlines()
+        rows = [line for line in lines if re.search(rb"\d:\d\d|\d{9}|\d{4}-\d\d-\d\d", line)]
+        is_backup = re.search(r"(?i)(~|\.(bak|old|orig|tmp|log))$", file.name)
+        return 2 * len(rows) > len(lines) and not (is_backup or file.suffix in ADVICE)
+    return False
 
 
 def _walk(root: str) -> list[tuple[str, str]]:

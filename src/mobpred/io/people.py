@@ -5,16 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.core.notes import Notes
 from mobpred.core.person import EVENT_KINDS, Events, Person
-from mobpred.core.rows import CONTEXT, LABEL, TIME, is_events
+from mobpred.core.rows import CONTEXT, LABEL, is_events
+from mobpred.core.settings import ReadSettings
 from mobpred.io.assembled.checks import checked
+from mobpred.io.assembled.ties import oldest_first
 from mobpred.io.assembled.trajectories import mended_trajectories
 from mobpred.io.screen import form_of
-from mobpred.io.values.arrays import as_numpy
+from mobpred.io.values.arrays import as_numbers, as_numpy
 from mobpred.io.values.labels import label_array, label_numbers
 from mobpred.io.values.times import MISSING
 
@@ -31,34 +34,49 @@ def joined(tables: list[pa.Table]) -> pa.Table:
 
 
 def by_person(tables: list[pa.Table]) -> pa.Table:
-    """As `joined`, with each person's rows together and in time order. Ties keep their order."""
+    """As `joined`, with each person's rows together and in time order, and ties in file order.
+
+    Rows with a `source` gain `run`, which changes with the file and where its clock goes back.
+    """
     table = joined(tables)
-    person, time = _codes(table, "user"), _micros(table)
+    person, time = as_numbers(table["user"]), as_numbers(table["time"])
     starts = person_starts(table)
     is_grouped = len(np.unique(person[starts])) == len(starts)
-    if is_grouped and np.isin(np.flatnonzero(time[1:] < time[:-1]) + 1, starts).all():
-        return table
-    order = np.arange(len(table)) if is_grouped else as_numpy(pc.sort_indices(person)).astype(int)
-    for rows in np.split(order, np.flatnonzero(np.diff(person[order])) + 1):
-        own = time[rows]
-        if (own[1:] < own[:-1]).any():
+    breaks, names = np.flatnonzero(time[1:] < time[:-1]) + 1, []
+    if "source" in table.column_names:
+        file, names = as_numbers(table["source"]), table["source"].chunk(0).dictionary.to_pylist()
+        breaks = np.union1d(breaks, np.flatnonzero(np.diff(file)) + 1) if names[1:] else breaks
+    run, order = np.zeros(len(table), np.int32), None
+    if not (is_grouped and np.isin(breaks, starts).all()):
+        order = np.arange(len(run)) if is_grouped else as_numpy(pc.sort_indices(person)).astype(int)
+        for rows in np.split(order, np.flatnonzero(np.diff(person[order])) + 1):
+            own = time[rows]
+            if not (names[1:] or (own[1:] < own[:-1]).any()):
+                continue
+            if names:
+                rows[:] = rows[oldest_first(own, file[rows], names)]
+                own = time[rows]
+                run[rows[1:]] = np.cumsum((own[1:] < own[:-1]) | (np.diff(file[rows]) != 0))
             rows[:] = rows[np.argsort(own, kind="stable")]
-    return table.take(order)
+    table = table.append_column("run", pa.array(run)) if names else table
+    return table if order is None else table.take(order)
 
 
 def person_starts(table: pa.Table) -> np.ndarray:
     """The first row of each run of one user."""
-    person = _codes(table, "user")
+    person = as_numbers(table["user"])
     return np.append(0, np.flatnonzero(person[1:] != person[:-1]) + 1)[: len(table)]
 
 
-def assembled(fixes: list[pa.Table], notes: Notes) -> pa.Table:
+def assembled(fixes: list[pa.Table], settings: ReadSettings, notes: Notes) -> pa.Table:
     """As `by_person`, after the checks that need all of a person's fixes."""
     table = by_person(fixes)
-    return checked(table, rows_by_user(table), notes)
+    return checked(table, rows_by_user(table), settings, notes)
 
 
-def people_in(tables: Iterable[pa.Table], notes: Notes | None = None) -> list[Person]:
+def people_in(
+    tables: Iterable[pa.Table], notes: Notes | None = None, settings: ReadSettings | None = None
+) -> list[Person]:
     """Everyone in any tables of fixes and events, in order of their ids.
 
     Positions and bare location ids are kept apart here. `Notes.require_fixes` refuses the mixture,
@@ -70,11 +88,9 @@ def people_in(tables: Iterable[pa.Table], notes: Notes | None = None) -> list[Pe
     for table in fixes:
         forms.setdefault(form_of(table), []).append(table)
     fixes.clear()
-    return [
-        person
-        for alike in forms.values()
-        for person in split_people(assembled(alike, notes or Notes()), every_event)
-    ]
+    rules = settings or ReadSettings(), notes or Notes()
+    whole = filter(len, (assembled(alike, *rules) for alike in forms.values()))
+    return [person for table in whole for person in split_people(table, every_event)]
 
 
 def apart(tables: Iterable[pa.Table]) -> tuple[list[pa.Table], list[pa.Table]]:
@@ -89,11 +105,12 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
     if events is not None and len(events):
         kinds = events["kind"].chunk(0)
         kind_number = as_numpy(pc.index_in(kinds.dictionary, pa.array(EVENT_KINDS)))
-        columns = _micros(events), kind_number[_codes(events, "kind")], _codes(events, "peer")
+        time, kind, peer = (as_numbers(events[name]) for name in ("time", "kind", "peer"))
+        columns = time, kind_number[kind], peer
         events_of = {
             user: Events(*(c[rows] for c in columns)) for user, rows in rows_by_user(events)
         }
-    arrays = {name: _as_numbers(fixes[name].chunk(0)) for name in fixes.column_names}
+    arrays = {name: as_numbers(fixes[name]) for name in fixes.column_names}
     labels = {
         name.removeprefix(CONTEXT): fixes[name].chunk(0).dictionary.to_pylist()
         for name in fixes.column_names
@@ -102,12 +119,12 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
     ids = fixes["location"].chunk(0).dictionary if "location" in arrays else None
     for user, rows in rows_by_user(fixes):
         own = {name: values[rows] for name, values in arrays.items()}
-        time_us = own["time"]
+        time_us, (lat, lon) = own["time"], _positions(own)
         yield Person(
             user,
             time_us,
-            own.get("lat", np.empty(0)),
-            own.get("lon", np.empty(0)),
+            lat,
+            lon,
             location=None if ids is None else _locations(own, len(ids)),
             trajectory=mended_trajectories(time_us, own["trajectory"])
             if "trajectory" in own
@@ -119,7 +136,8 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
             },
             context_labels=labels,
             location_ids=ids,
-            accuracy_m=None if np.isnan(own.get("accuracy", np.nan)).all() else own["accuracy"],
+            accuracy_m=_if_stated(own.get("accuracy")),
+            offset_minutes=_if_stated(own.get("offset")),
         )
 
 
@@ -135,15 +153,23 @@ def _locations(own: dict[str, np.ndarray], id_count: int) -> np.ndarray | None:
     return codes
 
 
+def _if_stated(values: np.ndarray | None) -> np.ndarray | None:
+    return values if values is not None and (np.abs(values) > 0).any() else None
+
+
 def _ends_us(own: dict[str, np.ndarray]) -> np.ndarray | None:
     """Only people with a file of stays have ends."""
     return own["end"] if "end" in own and own["end"][0] != MISSING else None
 
 
-def _as_numbers(column: pa.Array) -> np.ndarray:
-    if column.type == LABEL:
-        return label_numbers(column)
-    return as_numpy(column).view(np.int64) if column.type == TIME else as_numpy(column)
+def _positions(own: dict[str, np.ndarray]) -> list[np.ndarray]:
+    """A venue with no position is put where the person was last seen before they first came to it."""
+    if "lat" not in own or "location" not in own or not np.isnan(own["lat"]).any():
+        return [own.get("lat", np.empty(0)), own.get("lon", np.empty(0))]
+    known = pd.DataFrame({name: own[name] for name in ("lat", "lon")})
+    known = known.fillna(known.groupby(own["location"]).ffill())
+    known = known.fillna(known.ffill().bfill().groupby(own["location"]).transform("first"))
+    return [values.dropna().to_numpy(copy=True) for _, values in known.items()]
 
 
 def _unbroken(column: pa.ChunkedArray) -> pa.Array:
@@ -157,22 +183,9 @@ def _unbroken(column: pa.ChunkedArray) -> pa.Array:
     label = row = 0
     for chunk in column.chunks:
         own = np.append(numbers[label : label + len(chunk.dictionary)], np.int32(-1))
-        np.take(
-            own,
-            label_numbers(chunk),
-            out=indices[row : row + len(chunk)],
-            mode="wrap",
-        )
+        np.take(own, label_numbers(chunk), out=indices[row : row + len(chunk)], mode="wrap")
         label, row = label + len(chunk.dictionary), row + len(chunk)
     return label_array(indices, labels.dictionary)
-
-
-def _micros(table: pa.Table) -> np.ndarray:
-    return as_numpy(table["time"]).view(np.int64)
-
-
-def _codes(table: pa.Table, name: str) -> np.ndarray:
-    return label_numbers(table[name].chunk(0))
 
 
 def rows_by_user(table: pa.Table) -> list[tuple[str, slice]]:

@@ -63,9 +63,7 @@ def file_by_file(
     def read(files: list[InputFile], settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
         for file in files:
             with reading(file.path, file.name, notes, file.may_skip) as own:
-                tables = iter(read_one(file, settings, own))
-                if "/" in file.name or (settings.one_person and file.may_skip):
-                    tables = (_with_source(table, file) for table in tables)
+                tables = (with_source(t, file, settings) for t in read_one(file, settings, own))
                 yield from whole_or_nothing(tables, own)
 
     return read
@@ -94,10 +92,16 @@ def whole_or_nothing(tables: Iterator[pa.Table], notes: Notes) -> Iterator[pa.Ta
         raise MobpredError(str(error)) from None
 
 
-def _with_source(table: pa.Table, file: InputFile) -> pa.Table:
-    """The files in a person's folder may come from different devices."""
-    if is_events(table) or "device" in table.column_names or not len(table):
+def with_source(table: pa.Table, file: InputFile, settings: ReadSettings) -> pa.Table:
+    """The files in a person's folder may also come from different devices."""
+    if is_events(table) or not len(table):
         return table
-    if table["user"][0].as_py() != file.owner:
-        return table
-    return table.append_column("device", repeated(file.name, len(table)))
+    name = repeated(file.name, len(table))
+    is_one_of_several = "/" in file.name or (settings.one_person and file.may_skip)
+    if (
+        is_one_of_several
+        and "device" not in table.column_names
+        and table["user"][0].as_py() == file.owner
+    ):
+        table = table.append_column("device", name)
+    return table.append_column("source", name)

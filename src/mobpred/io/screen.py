@@ -18,6 +18,7 @@ LATEST_US = 230 * 365 * DAY_US  # about 2200
 NO_TIME = "no readable time, a placeholder, or one that a clock change skips or repeats"
 IMPOSSIBLE = "impossible position"
 NO_POSITION = "empty or unreadable position"
+UNPLACED = "no position beside a location id, so that of an earlier row stands in for it"
 NULL_ISLAND = "position (0, 0)"
 PLACEHOLDER = "placeholder for a position"
 FLAGGED = "marked as an outlier or as not valid"
@@ -46,6 +47,11 @@ def screen(columns: dict, notes: Notes, max_accuracy_m: float | None = None) -> 
             columns["lon"] = signed_longitudes(lon)
             is_impossible = (np.abs(lat) > 90) | (np.abs(columns["lon"]) > 180)
             faults[NO_POSITION] = np.isnan(lat) | np.isnan(lon)
+            if "location" in columns:  # a visit to a private venue is still a visit
+                is_named = faults[NO_POSITION] & as_numpy(columns["location"].is_valid())
+                notes.counts["replaced", UNPLACED] += int(is_named.sum())
+                columns |= {n: np.where(is_named, np.nan, columns[n]) for n in ("lat", "lon")}
+                faults[NO_POSITION] &= ~is_named
             faults[PLACEHOLDER] = is_impossible & (np.abs(lat) == np.abs(lon)) & np.isfinite(lat)
             faults[IMPOSSIBLE] = is_impossible
         if (on_equator := lat == 0).any():
@@ -96,7 +102,7 @@ def require_mostly_usable(notes: Notes) -> None:
         raise NotATraceError("the file has no rows of data.")
     misread = {reason: rows for reason, rows in dropped.items() if reason not in ORDINARY}
     if not kept or sum(misread.values()) > kept:
-        main = max((misread if kept else dropped).items(), key=lambda item: item[1])[0]
+        main = max((misread or dropped).items(), key=lambda item: item[1])[0]
         # Positions in another unit are a sound trace, which must not be skipped as a broken one.
         raise (MobpredError if main == IMPOSSIBLE else NotATraceError)(
             f"{lost:,} of its {kept + lost:,} rows are unusable, and the main cause is: {main}. "

@@ -34,16 +34,19 @@ class Text:
                 if block.isascii():
                     yield block
                     continue
-                self.decoded = self.decoded or _decode(chain([block], blocks))
+                is_huge = (
+                    self.opener is open_bytes and Path(self.path).stat().st_size > MAX_DECODED_BYTES
+                )
+                self.decoded = self.decoded or _decode(chain([block], blocks), is_huge)
                 for start in range(0, len(self.decoded), BLOCK_BYTES):
                     yield self.decoded[start : start + BLOCK_BYTES]
                 return
 
 
-def _decode(blocks: Iterator[bytes]) -> bytes:
+def _decode(blocks: Iterator[bytes], is_huge: bool) -> bytes:
     from bs4.dammit import UnicodeDammit
 
-    content = b"".join(islice(blocks, MAX_DECODED_BYTES // BLOCK_BYTES))
+    content = b"".join(islice(blocks, 0 if is_huge else MAX_DECODED_BYTES // BLOCK_BYTES))
     if next(blocks, None):
         raise MobpredError(
             f"text that is not plain ASCII may have at most {MAX_DECODED_BYTES >> 30} GiB a file. "

@@ -1,11 +1,11 @@
 """The workflow's jobs. The plan describes each one, and a rule runs it with its number of cores."""
 
 import pickle
-import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -35,8 +35,9 @@ from mobpred.report.findings import brief
 from mobpred.report.methods import methods
 from mobpred.report.page import render
 from mobpred.results.csv_files import append_csv, write_csv
-from mobpred.results.folder import BIBLIOGRAPHY, DESCRIPTION, FINDINGS, METHODS, ResultsFolder
+from mobpred.results.folder import BIBLIOGRAPHY, FINDINGS, METHODS, ResultsFolder
 from mobpred.results.format import SCHEMAS, table_sources, write_description
+from mobpred.results.ledger import copy_whole
 from mobpred.results.merge import merge_sorted
 from mobpred.results.settings import Settings
 from mobpred.summaries.leaderboard import score_split, with_published
@@ -129,9 +130,9 @@ class Shard:
 
     def read(self) -> tuple[Notes, list[Person]]:
         """The notes are on its own files alone."""
-        notes = Notes()
-        own = stream_tables(self.files, Settings.parse(self.settings), notes)
-        return notes, people_in(chain(own, load_tables(self.stores, self.number)), notes)
+        notes, settings = Notes(), Settings.parse(self.settings)
+        own = stream_tables(self.files, settings, notes)
+        return notes, people_in(chain(own, load_tables(self.stores, self.number)), notes, settings)
 
 
 @dataclass(frozen=True)
@@ -214,14 +215,17 @@ class Combination:
     shard: Shard
     user: str
     grid: Values
-    path: Path
+    results: Path
+    name: str
 
     def run(self, cores: int) -> None:
         people = [person for person in self.shard.read()[1] if person.user == self.user]
         if not people:
             raise MobpredError(f"The study has no user {self.user}.")
         (batch,) = analyse_people(["bounds"], people, Settings.parse(self.grid))
-        write_csv(batch["bounds", "bounds"], self.path)
+        with TemporaryDirectory() as scratch:
+            write_csv(batch["bounds", "bounds"], row := Path(scratch, "row.csv"))
+            ResultsFolder(self.results).add({self.name: row}, "combinations")
 
 
 @dataclass(frozen=True)
@@ -287,17 +291,5 @@ class Publishing:
         for part in ("tables", "figures"):
             remove(folder / part)
         for name in {*ResultsFolder(self.results).files_of(self.target)} - {FINDINGS}:
-            with whole(folder / name) as partial:
-                shutil.copyfile(self.results / name, partial)
+            copy_whole(self.results / name, folder / name)
         write_description(settings, folder)
-
-
-def known_files(results: Path) -> dict[str, list[str]]:
-    """By target, the files in a folder that a run may have written."""
-    names: dict[str, list[str]] = {"study": ["report.html", DESCRIPTION]}
-    names |= {target: [] for target in BENCHMARKS}
-    for table in SCHEMAS:
-        names[table if table in BENCHMARKS else "study"].append(f"tables/{table}.csv")
-    for topic in ALL_TOPICS.values():
-        names[topic.target] += topic.files
-    return {target: [n for n in own if (results / n).exists()] for target, own in names.items()}

@@ -6,7 +6,7 @@ code. So a file that exists is current, whatever Snakemake remembers.
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import cache
 from itertools import chain, product
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from mobpred.datasets import dataset_named
 from mobpred.datasets.download import archive_of, kept_at
 from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.evaluation.calibration import LENGTHS
+from mobpred.figures import ALL_TOPICS
 from mobpred.io.attributes import read_attributes
 from mobpred.io.finding import find_event_files, find_inputs, recognise_files
 from mobpred.pipeline import jobs
@@ -27,8 +28,8 @@ from mobpred.pipeline.completion import derived_tables, per_person_sources
 from mobpred.pipeline.fingerprints import code_up_to, fingerprint
 from mobpred.pipeline.sharding import Stamped, million_fixes, shard_count, share_out, stamp
 from mobpred.pipeline.stores import shard_of
-from mobpred.pipeline.work import WorkFolder, check_folders
-from mobpred.results.folder import ResultsFolder
+from mobpred.pipeline.work import WorkFolder, check_folders, require_nothing_private
+from mobpred.results.folder import DESCRIPTION, ResultsFolder
 from mobpred.results.settings import Settings, StudySettings
 from mobpred.summaries import ALL_SUMMARIES
 from mobpred.summaries.inputs import RECORDS
@@ -115,11 +116,19 @@ class Plan:
             )
         return cls(settings)
 
+    def claim(self) -> None:
+        """Take both folders, unless that would lose a file of the user's or share a private one."""
+        require_nothing_private(self.results)
+        self.results.claim()
+        figures = (name for topic in ALL_TOPICS.values() for name in topic.files)
+        tables = (f"tables/{name}.csv" for name in (*self.tables, *jobs.BENCHMARKS))
+        self.results.require_free([DESCRIPTION, "report.html", *tables, *figures])
+        self.work.claim()
+
     def begin(self) -> None:
         """Claim both folders, and clear them of all that is not part of this plan."""
-        self.results.claim(partial(jobs.known_files, self.results.path))
+        self.claim()
         self.results.begin(self.fingerprints["study"], self.fingerprints["combinations"])
-        self.work.claim()
         wanted = {self.demo, *self._stores.values(), *map(self.build, self.fingerprints)}
         wanted |= {
             *map(self.calibration_part, LENGTHS),
@@ -201,12 +210,9 @@ class Plan:
     def combination(self, user: str, sampling: str, order: str, minutes: str) -> jobs.Combination:
         """`user` is percent-encoded, as it is part of a path."""
         shard = self.shard("heatmaps", shard_of(unquote(user), self.shard_count))
-        path = (
-            self.results.path / "combinations" / user / f"{sampling}-order{order}-{minutes}min.csv"
-        )
-        return jobs.Combination(
-            shard, unquote(user), {"samplings": sampling, "orders": order, "minutes": minutes}, path
-        )
+        name = f"combinations/{user}/{sampling}-order{order}-{minutes}min.csv"
+        grid = {"samplings": sampling, "orders": order, "minutes": minutes}
+        return jobs.Combination(shard, unquote(user), grid, self.results.path, name)
 
     def calibration_part(self, length: int | str) -> Path:
         return self.work.path / "calibration" / f"{length}.{self.fingerprints['calibration']}.csv"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mobpred.core.atomic import remove, write_text
 from mobpred.core.errors import MobpredError
-from mobpred.results.folder import OWN_NAMES, ResultsFolder
+from mobpred.results.folder import OWN_NAMES, ResultsFolder, shared_folder_around
 
 OWN_FOLDERS = (
     "demo",
@@ -18,6 +18,7 @@ OWN_FOLDERS = (
     "calibration",
     "leaderboard",
 )
+MARKER = ".mobpred-work"
 WARNING = (
     "This folder may hold copies of the input's positions. Do not share it. It is safe to delete.\n"
 )
@@ -25,7 +26,7 @@ WARNING = (
 
 class WorkFolder:
     def __init__(self, path: Path) -> None:
-        self.path, self.marker, self.logs = path, path / ".mobpred-work", path / "logs"
+        self.path, self.marker, self.logs = path, path / MARKER, path / "logs"
 
     def claim(self) -> None:
         try:
@@ -56,6 +57,16 @@ class WorkFolder:
         return self.path / "outdated"
 
 
+def require_nothing_private(results: ResultsFolder) -> None:
+    """Another study's working folder may have been there before this became a results folder."""
+    if marker := next(results.path.rglob(MARKER), None):
+        raise MobpredError(
+            f"{results.path} would be called safe to share, but it has the working folder "
+            f"{marker.parent}, which may hold positions. Delete that folder, which is safe once "
+            "its run has ended, or choose another folder for the results."
+        )
+
+
 def check_folders(results: ResultsFolder, work: WorkFolder, inputs: Iterable[Path]) -> None:
     """Refuse folders where writing would touch the input, or someone else's files."""
     shared, private = results.path.resolve(), work.path.resolve()
@@ -63,7 +74,7 @@ def check_folders(results: ResultsFolder, work: WorkFolder, inputs: Iterable[Pat
         raise MobpredError(f"{results.path} is a file. The results need a folder.")
     for path in inputs:
         there = path.expanduser().resolve()
-        ours = [private, *(shared / name for name in (*OWN_NAMES, *results.leftovers()))]
+        ours = [private, *(shared / name for name in OWN_NAMES)]
         if (
             shared.is_relative_to(there)
             or private.is_relative_to(there)
@@ -79,10 +90,11 @@ def check_folders(results: ResultsFolder, work: WorkFolder, inputs: Iterable[Pat
             f"{results.path} already has {', '.join(taken)}, which mobpred did not make and will not "
             "overwrite. Choose another folder."
         )
-    if private.is_relative_to(shared) or shared.is_relative_to(private):
+    around = shared_folder_around(private)
+    if around or private.is_relative_to(shared) or shared.is_relative_to(private):
         raise MobpredError(
             f"The working folder {work.path} may hold positions, so it must lie apart from the "
-            f"results in {results.path}. Change the setting `work`."
+            f"results in {around or results.path}. Change the setting `work`."
         )
     if (
         private.exists()

@@ -70,21 +70,49 @@ REFERENCES = (
         number="5968",
         pages="1018–1021",
     ),
-    # These two name the data, as the papers' full titles and authors have not been checked.
     _work(
         "wang2014",
         "Wang et al.",
+        "inproceedings",
+        author="Wang, Rui and Chen, Fanglin and Chen, Zhenyu and Li, Tianxing and Harari, Gabriella "
+        "and Tignor, Stefanie and Zhou, Xia and Ben-Zeev, Dror and Campbell, Andrew T.",
+        title="{StudentLife}: Assessing mental health, academic performance and behavioral trends "
+        "of college students using smartphones",
+        booktitle="UbiComp",
+        pages="3–14",
+        doi="10.1145/2632048.2632054",
+    ),
+    _work(
+        "wang2023",
+        "Wang et al.",
         "misc",
-        author="Wang and others",
-        title="The {StudentLife} data set",
-        howpublished="UbiComp; Dartmouth College",
+        author="Wang, Xinglei and Fang, Meng and Zeng, Zichao and Cheng, Tao",
+        title="Where would {I} go next? {Large} language models as human mobility predictors",
+        howpublished="arXiv:2308.15197",
+    ),
+    _work(
+        "wang2025",
+        "Wang et al.",
+        "inproceedings",
+        author="Wang, Dongsheng and Huang, Yuxi and Gao, Shen and Wang, Yifan and Huang, Chengrui "
+        "and Shang, Shuo",
+        title="Generative next {POI} recommendation with semantic {ID}",
+        booktitle="KDD",
+        pages="2904–2914",
+        note="arXiv:2506.01375",
     ),
     _work(
         "yang2015",
         "Yang et al.",
-        "misc",
-        author="Yang and others",
-        title="The {Foursquare} {New York} check-ins",
+        "article",
+        author="Yang, Dingqi and Zhang, Daqing and Zheng, Vincent W. and Yu, Zhiyong",
+        title="Modeling user activity preference by leveraging user spatial temporal "
+        "characteristics in {LBSNs}",
+        journal="IEEE Transactions on Systems, Man, and Cybernetics: Systems",
+        volume="45",
+        number="1",
+        pages="129–142",
+        doi="10.1109/TSMC.2014.2327053",
     ),
     _work(
         "zheng2009",

@@ -1,47 +1,70 @@
 """The results folder. It holds only what can be shared, and all of it comes from one run.
 
 Results are made elsewhere, and delivered when they are whole. A record says which files came with
-which fingerprint, so nothing stale is taken for current, and no file of the user's is removed.
+which fingerprint, so nothing stale is taken for current. A ledger shows which files are as mobpred
+wrote them, and no others are replaced or removed.
 """
 
 import json
-import shutil
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from mobpred.core.atomic import PARTIAL_SUFFIX, remove, whole, write_text
+from mobpred.core.atomic import PARTIAL_PATTERN, remove, write_text
 from mobpred.core.errors import MobpredError
+from mobpred.results.ledger import Ledger, copy_whole
 
 DESCRIPTION, FINDINGS = "tables/study.json", ".findings.txt"
 METHODS, BIBLIOGRAPHY = "methods/methods.txt", "methods/references.bib"
 OWN_NAMES = ("tables", "figures", "methods", "combinations", "report.html")
-PRIVATE_NAMES = ("work", "logs", ".snakemake")  # version 0.1 kept these among the results
+MARKER, REDRAWN = ".mobpred", "redrawn"
 RIVALS = {"study": "heatmaps", "heatmaps": "study"}  # targets that write the same files
+
+
+def shared_folder_around(path: Path) -> Path | None:
+    """The outermost results folder that `path` lies in."""
+    outer = reversed(path.resolve().parents)
+    return next((folder for folder in outer if (folder / MARKER).is_file()), None)
 
 
 class ResultsFolder:
     def __init__(self, path: Path) -> None:
-        self.path, self.marker, self._record = path, path / ".mobpred", path / ".mobpred.json"
+        self.path, self.marker, self._record = path, path / MARKER, path / ".mobpred.json"
+        self._ledger = Ledger(self.marker)
 
-    def claim(self, known_files: Callable[[], dict[str, list[str]]]) -> None:
-        """Make the folder, or take over an older one, in which `known_files` are ours by target."""
-        is_older = bool(self.leftovers())
+    @property
+    def has_record(self) -> bool:
+        return self._record.exists() or bool(self._ledger.entries())
+
+    def claim(self) -> None:
+        """Version 0.2 listed its files with no checksums, so there their times show any edit."""
         self.path.mkdir(parents=True, exist_ok=True)
-        for private in (self.path / name for name in self.leftovers()):
-            if private.resolve() != Path(".snakemake").resolve():  # that one is in use
-                remove(private)
-        if not self._record.exists():
-            found = known_files() if is_older else {}
-            self._write(
-                {target: {"fingerprint": None, "files": files} for target, files in found.items()}
-            )
         self.marker.touch()
+        if self._ledger.entries():
+            return
+        last = self.path / DESCRIPTION
+        for target in (name for name, entry in self._read().items() if isinstance(entry, dict)):
+            files = {n: self.path / n for n in self.files_of(target) if (self.path / n).exists()}
+            if target == "study" and last.exists():
+                until = last.stat().st_mtime  # Snakemake touches its own outputs a little later
+                slack = {name: 0 if name.startswith("methods/") else 60 for name in files}
+                files = {n: p for n, p in files.items() if p.stat().st_mtime <= until + slack[n]}
+            self._ledger.note(files, target)
 
-    def leftovers(self) -> tuple[str, ...]:
-        """What an older version may have left here that is not safe to share."""
-        return PRIVATE_NAMES if self.marker.exists() and not self._record.exists() else ()
+    def require_free(self, names: Iterable[str]) -> None:
+        if taken := self._ledger.foreign(names):
+            more = f" and {len(taken) - 1} more files" * (len(taken) > 1)
+            raise MobpredError(
+                f"{self.path} has {taken[0]}{more}, which mobpred will not overwrite, as it cannot "
+                "show that it wrote what is there now. Move that away, or choose another folder."
+            )
+
+    def is_users_own(self, name: str) -> bool:
+        """Whether mobpred has delivered files here, but never one of this name."""
+        written = self._ledger.names()
+        return DESCRIPTION in written and name not in written
 
     def holds(self, target: str, fingerprint: str) -> bool:
         is_whole = all((self.path / name).exists() for name in self.files_of(target))
@@ -53,10 +76,10 @@ class ResultsFolder:
     def begin(self, study_fingerprint: str, combinations_fingerprint: str) -> None:
         """Remove what a killed run left, and combinations from other data."""
         for folder in (self.path, *(self.path / name for name in OWN_NAMES)):
-            for partial in folder.glob(f".*{PARTIAL_SUFFIX}"):
+            for partial in folder.glob(PARTIAL_PATTERN):
                 remove(partial)
         if not self.holds("combinations", combinations_fingerprint):
-            remove(self.path / "combinations")
+            self._remove(self._ledger.names("combinations"))
         is_behind = not self.holds("study", study_fingerprint)
         self._write(
             self._read()
@@ -68,33 +91,42 @@ class ResultsFolder:
 
     def deliver(self, built: Path, target: str, fingerprint: str) -> None:
         """Put a build's files in place of the earlier ones. study.json goes first, and comes last."""
-        new = [str(path.relative_to(built)) for path in built.rglob("*") if path.is_file()]
-        new = [name for name in new if Path(name).parts[0] in (*OWN_NAMES, FINDINGS)]
-        record = self._read()
-        old = self.files_of(target)
-        if record.get(rival := RIVALS.get(target, ""), {}).get("fingerprint") != fingerprint:
-            old += record.pop(rival, {}).get("files", [])
-        if target in RIVALS:
-            old += record.pop("redrawn", {}).get("files", [])
-        self._write(record | {target: {"fingerprint": None, "files": sorted({*old, *new})}})
-        for name in sorted(old, key=lambda name: name != DESCRIPTION):
-            if (self.path / name).resolve().is_relative_to(self.path.resolve()):
-                (self.path / name).unlink(missing_ok=True)
+        new = {str(path.relative_to(built)): path for path in built.rglob("*") if path.is_file()}
+        new = {name: new[name] for name in new if Path(name).parts[0] in (*OWN_NAMES, FINDINGS)}
+        self._ledger.note(new, target)
+        for name in self._ledger.foreign(new.keys() & {METHODS, BIBLIOGRAPHY}):
+            new[name.replace(".", ".new.")] = new.pop(name)  # users are meant to adapt these
+        self._ledger.note(new, target)
+        self.require_free(new)
+        record, replaced = self._read(), [target, *[REDRAWN] * (target in RIVALS)]
+        kept = set()
+        if record.get(rival := RIVALS.get(target, ""), {}).get("fingerprint") == fingerprint:
+            kept = set(self.files_of(rival))
+        elif rival:
+            replaced.append(rival)
+            record.pop(rival, None)
+        kept |= self._ledger.names("calibration", "leaderboard") if rival else set()
+        self._write(record | {target: {"fingerprint": None}})
+        self._remove(self._ledger.names(*replaced) - kept)
         for name in sorted(new, key=lambda name: name == DESCRIPTION):
-            with whole(self.path / name) as partial:
-                shutil.copyfile(built / name, partial)
+            copy_whole(new[name], self.path / name)
         self._write(record | {target: {"fingerprint": fingerprint, "files": sorted(new)}})
 
-    def add_redrawn(self, files: list[str]) -> None:
-        """Figures in a further format go when the tables that they show are replaced."""
-        if self._record.exists():
-            delivered = {
-                name
-                for target in (*RIVALS, "calibration", "leaderboard")
-                for name in self.files_of(target)
-            }
-            further = {*self.files_of("redrawn"), *files} - delivered
-            self._write(self._read() | {"redrawn": {"files": sorted(further)}})
+    def add(self, files: dict[str, Path], target: str) -> None:
+        """Copy in single files, by name."""
+        self.claim()
+        self._ledger.note(files, target)
+        self.require_free(files)
+        for name, source in files.items():
+            copy_whole(source, self.path / name)
+
+    def _remove(self, names: set[str]) -> None:
+        own = names - {*self._ledger.foreign(names)}
+        for path in (self.path / n for n in sorted(own, key=lambda name: name != DESCRIPTION)):
+            if path.resolve().is_relative_to(self.path.resolve()):
+                path.unlink(missing_ok=True)
+                with suppress(OSError):  # unless it is empty
+                    path.parent.rmdir()
 
     def require_finished(self) -> None:
         carry_on = "Run the whole study again, and it will carry on where it stopped."

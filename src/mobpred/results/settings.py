@@ -7,9 +7,11 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
 from mobpred.analyses import ANALYSES, OPTIONAL, USUAL
-from mobpred.core.settings import ReadSettings, SeedSettings, Some, listed
+from mobpred.core.settings import ReadSettings, SeedSettings, Some, comma_listed, listed
 from mobpred.datasets import DATASETS
+from mobpred.datasets.protocol import Dataset
 from mobpred.evaluation.splits import column_of
+from mobpred.results.folder import shared_folder_around
 from mobpred.results.presets import PRESETS, with_presets
 from mobpred.summaries import ALL_SUMMARIES
 
@@ -58,6 +60,9 @@ class StudySettings(ReadSettings, SeedSettings):
     def work_folder(self) -> Path:
         results = self.results_folder
         results = results if results.name not in ("", "..") else results.resolve()
+        if not self.work and (shared := shared_folder_around(results)):
+            inner = results.resolve().relative_to(shared).parts
+            results = shared.with_name(".".join([shared.name, *inner]))
         return (self.work or results.parent / f"{results.name}.work").expanduser()
 
     @property
@@ -108,9 +113,14 @@ def _with_implied(values: dict[str, Any]) -> dict[str, Any]:
         if name in _DECLARED and value is not None and value != _DECLARED[name][1].default
     }
     asked = [name for name, each in ANALYSES.items() if given & set(each.asked_by)]
-    if asked and isinstance(chosen := listed(values.get("analyses", USUAL)), list):
+    if asked and isinstance(chosen := comma_listed(values.get("analyses", USUAL)), list):
         values = values | {"analyses": [*chosen, *(name for name in asked if name not in chosen)]}
     column = column_of(values.get("split"))
+    # The papers' rules count every row, and so does a split that was published with its rows.
+    preset = values.get("preset") or DATASETS.get(str(values.get("dataset")), Dataset()).preset
+    is_released = comma_listed(values.get("samplings")) in (["released"], ("released",))
+    if column or is_released or preset == "papers":
+        values = {"duplicates": "keep", **values}
     context = listed(values.get("context") or [])
     return values | ({"context": [*context, column]} if column and column not in context else {})
 

@@ -1,5 +1,6 @@
 """Whether groups of people differ. No person's own attributes are stored."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
@@ -16,6 +17,12 @@ from mobpred.summaries.tables import Tables
 
 MIN_PEOPLE, MAX_GROUPS, MAX_CODES = 2, 12, 6
 MOSTLY_NUMBERS = 0.8
+# Words, small numbers such as ages, years and round sums. Anything else may be a position or an id.
+HARMLESS = r"[^\W\d]+|[^\W\d]*\d|\d\d?[a-z]{0,2}|1[0-2]\d|(19|20)\d\d|\d+000|\d[.,](\d|000)"
+OF_PLACES = (
+    r"(home|work|top)?(venue|poi|tower|cell|antenna|mast|loc|location|place|spot|stop|station|lat|lon|"
+    r"lng|latitude|longitude|geohash|address|street|postcode|zip|bssid|ssid|lac|home|work|x|y)(s|id)?\d*|h3|s2"
+)
 GROUPS = columns(
     question=LABEL,
     measure=LABEL,
@@ -68,21 +75,39 @@ def _labels(values: pd.Series) -> pd.Series:
     if values.dtype.kind != "f":
         words, numbers = values.astype("str"), pd.to_numeric(values.astype("str"), errors="coerce")
         if numbers.nunique() <= MAX_CODES or numbers.count() < MOSTLY_NUMBERS * words.count():
-            return words.groupby(words.str.casefold()).transform(lambda alike: alike.mode()[0])
+            alike = words.groupby(words.str.casefold()).transform(lambda alike: alike.mode()[0])
+            return _shareable(alike, values.name)
         values = numbers.astype(float)  # a few say something such as "unknown"
     known = values.dropna()
-    is_plain = not (known % 1).any() and (known.abs() < 10_000).all()  # so no coordinate or cell id
-    if is_plain and known.nunique() <= MAX_CODES:
-        return values.map("{:.0f}".format, na_action="ignore")
+    is_whole = not (known % 1).any()
+    if is_whole and known.nunique() <= MAX_CODES:
+        return _shareable(values.map("{:.0f}".format, na_action="ignore"), values.name)
     cut = (
         known[known <= known.median()].max()
         if known.max() > known.median()
         else known[known < known.max()].max()
     )
+    is_plain = is_whole and _is_harmless([f"{known.max():.0f}", f"{cut:.0f}"], values.name)
     names = (
         (f"over {cut:.0f}", f"up to {cut:.0f}") if is_plain else ("higher values", "lower values")
     )
     return (values > cut).map({True: names[0], False: names[1]}).where(values.notna())
+
+
+def _shareable(labels: pd.Series, attribute: object) -> pd.Series:
+    """Labels that could say where someone was are numbered instead, in their sorted order."""
+    distinct = sorted(labels.dropna().unique())
+    if _is_harmless(distinct, attribute):
+        return labels
+    return labels.map({label: f"group {at + 1}" for at, label in enumerate(distinct)})
+
+
+def _is_harmless(labels: list[str], attribute: object) -> bool:
+    words = re.findall(r"[a-z]+\d*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(attribute)).lower())
+    if any(re.fullmatch(OF_PLACES, word) for word in words):
+        return all(re.fullmatch(r"(?i)yes|no|true|false|0|1", label) for label in labels)
+    parts = (part for label in labels for part in re.findall(r"\d[.,]\d+|[^\W_]+", label))
+    return all(re.fullmatch(HARMLESS, part) for part in parts)
 
 
 def _pairs(labels: pd.Series) -> Iterator[tuple[str, str]]:

@@ -1,46 +1,87 @@
 """The checks that every person's rows pass once they are together and in time order."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from mobpred.core.errors import MobpredError
-from mobpred.core.notes import Notes
+from mobpred.core.notes import AT_ONCE, Notes
 from mobpred.core.rows import CONTEXT
+from mobpred.core.settings import ReadSettings
 from mobpred.io.assembled.devices import LEFT_BEHIND, left_behind
+from mobpred.io.assembled.overlaps import MIN_CASES, is_several_people, suspicious_steps
 from mobpred.io.assembled.strays import STRAY, stray_times
-from mobpred.io.screen import form_of
-from mobpred.io.values.arrays import as_numpy
+from mobpred.io.assembled.ties import BY_FILE_ORDER, DUPLICATE, duplicates, rounding_us
+from mobpred.io.screen import NO_POSITION, form_of
+from mobpred.io.values.arrays import as_numbers, as_numpy
 from mobpred.io.values.context import numbers_or_labels
 from mobpred.io.values.labels import label_array, label_numbers
 
 MAX_RIVAL_SHARE = 0.25
+ORIGINS = ("device", "source", "run")  # where a row came from, which only these checks need
+RARE_ID = "location id of a person whose rows mostly have none"
+People = list[tuple[str, slice]]
 
 
-def checked(table: pa.Table, people: list[tuple[str, slice]], notes: Notes) -> pa.Table:
-    """Without stray times and devices left behind, and with the columns that people will have."""
-    time_us = as_numpy(table["time"]).view(np.int64)
-    is_stray, is_left = np.zeros(len(table), bool), np.zeros(len(table), bool)
-    for user, rows in people:
-        if (strays := stray_times(time_us[rows])) is not None:
-            is_stray[rows] = strays
-        if "device" in table.column_names:
-            is_left[rows] = _left_behind(table[rows], time_us[rows], user) & ~is_stray[rows]
+def checked(table: pa.Table, people: People, settings: ReadSettings, notes: Notes) -> pa.Table:
+    """Without the rows that fail a check, and with the columns that people will have."""
+    time_us, is_kept = as_numbers(table["time"]), np.ones(len(table), bool)
+
+    def drop(reason: str, rows: slice | np.ndarray, is_faulty: np.ndarray | bool) -> None:
+        notes.drop(reason, count := int(np.count_nonzero(is_kept[rows] & is_faulty)))
+        notes.keep(form_of(table), -count)
+        is_kept[rows] &= ~np.asarray(is_faulty)
+
     if {"lat", "location"} <= set(table.column_names):
         table = _without_rare_ids(table, people, notes)
-    columns = {
-        name: numbers_or_labels(table[name].chunk(0)) if name.startswith(CONTEXT) else table[name]
-        for name in table.column_names
-        if name != "device"
-    }
-    table = pa.table(columns)
-    if "end" in columns and table["end"].null_count:
+        drop(
+            NO_POSITION, slice(None), np.isnan(table["lat"]) & as_numpy(table["location"].is_null())
+        )
+    if "end" in table.column_names and table["end"].null_count:
         _require_stays_or_fixes(table, people)
-    if not (is_stray.any() or is_left.any()):
-        return table
-    for reason, is_dropped in ((STRAY, is_stray), (LEFT_BEHIND, is_left)):
-        notes.drop(reason, int(is_dropped.sum()))
-        notes.keep(form_of(table), -int(is_dropped.sum()))
-    return table.filter(~(is_stray | is_left)).combine_chunks()
+    steps = np.empty(0, int)
+    if "source" in table.column_names:
+        tied, is_duplicate = _ties(table, people, time_us)
+        drop(DUPLICATE, tied, is_duplicate & (settings.duplicates == "drop"))
+        distinct = table.select(["user", "time"]).take(tied[~is_duplicate]).to_pandas()
+        notes.counts["ordered", BY_FILE_ORDER] += int(distinct.duplicated(keep=False).sum())
+        if settings.overlaps == "drop" and not settings.one_person:
+            steps = suspicious_steps(table, time_us)
+    suspicious = np.diff(np.searchsorted(steps, [(rows.start, rows.stop) for _, rows in people]))
+    for (user, rows), (cases,) in zip(people, suspicious.tolist(), strict=True):
+        if (strays := stray_times(time_us[rows])) is not None:
+            drop(STRAY, rows, strays)
+        if "device" in table.column_names:
+            drop(LEFT_BEHIND, rows, _left_behind(table[rows], time_us[rows], user))
+        if cases >= MIN_CASES and not table["source"][rows].null_count:
+            drop(AT_ONCE, rows, is_several_people(table[rows].filter(is_kept[rows])))
+    table = table if is_kept.all() else table.filter(is_kept).combine_chunks()
+    unsaid = [n for n in ("offset", "location") if n in table.column_names and _is_blank(table[n])]
+    columns = {
+        name: numbers_or_labels(table[name].combine_chunks())
+        if name.startswith(CONTEXT)
+        else table[name]
+        for name in table.column_names
+        if name not in (*ORIGINS, *unsaid)
+    }
+    return pa.table(columns)
+
+
+def _is_blank(column: pa.ChunkedArray) -> bool:
+    is_zero = pa.types.is_floating(column.type) and not (np.abs(as_numpy(column)) > 0).any()
+    return is_zero or column.null_count == len(column)
+
+
+def _ties(table: pa.Table, people: People, time_us: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that share their time with a neighbour, and which of them are duplicates."""
+    at = np.flatnonzero(time_us[1:] == time_us[:-1])
+    at = at[as_numpy(table["source"].take(at).is_valid())]
+    own = table.take(tied := np.union1d(at, at + 1))
+    rows = pd.DataFrame({name: as_numbers(own[name]) for name in own.column_names})
+    spans = {own["user"][at].as_py(): code for at, code in rows["user"].drop_duplicates().items()}
+    rounded = [spans[u] for u, span in people if u in spans and rounding_us(time_us[span])]
+    said = rows.drop(columns=[*ORIGINS, "trajectory", "offset"], errors="ignore")
+    return tied, duplicates(said, rows["run"].to_numpy(), rows["user"].isin(rounded).to_numpy())
 
 
 def _left_behind(own: pa.Table, time_us: np.ndarray, user: str) -> np.ndarray:
@@ -60,7 +101,7 @@ def _left_behind(own: pa.Table, time_us: np.ndarray, user: str) -> np.ndarray:
     return is_dropped
 
 
-def _require_stays_or_fixes(table: pa.Table, people: list[tuple[str, slice]]) -> None:
+def _require_stays_or_fixes(table: pa.Table, people: People) -> None:
     for user, rows in people:
         if 0 < table["end"][rows].null_count < rows.stop - rows.start:
             raise MobpredError(
@@ -69,17 +110,13 @@ def _require_stays_or_fixes(table: pa.Table, people: list[tuple[str, slice]]) ->
             )
 
 
-def _without_rare_ids(table: pa.Table, people: list[tuple[str, slice]], notes: Notes) -> pa.Table:
+def _without_rare_ids(table: pa.Table, people: People, notes: Notes) -> pa.Table:
     """Location ids cannot be a person's places if most of the person's positions lack one."""
     ids = table["location"].chunk(0)
     codes = label_numbers(ids).copy()
     for _, rows in people:
         if np.mean(codes[rows] < 0) > 0.5:
-            notes.counts["replaced", "location id of a person whose rows mostly have none"] += int(
-                np.sum(codes[rows] >= 0)
-            )
+            notes.counts["replaced", RARE_ID] += int(np.sum(codes[rows] >= 0))
             codes[rows] = -1
-    if codes.max() < 0:
-        return table.drop_columns("location")
     at = table.column_names.index("location")
     return table.set_column(at, "location", label_array(codes, ids.dictionary))

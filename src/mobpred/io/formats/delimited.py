@@ -20,10 +20,11 @@ recognise = by_suffix(SUFFIXES, bytes_per_fix=45, names_people=True)
 
 @file_by_file
 def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
-    return read_table(open_text(Text(file.path), file, settings), file, settings, notes)
+    return read_table(open_table(file, settings), file, settings, notes)
 
 
-def open_text(text: Text, file: InputFile, settings: ReadSettings) -> Tabular:
+def open_table(file: InputFile, settings: ReadSettings, text: Text | None = None) -> Tabular:
+    text = text or Text(file.path)
     # The settings for columns describe the fixes, not the events.
     layout = find_layout(text, ReadSettings() if file.is_events else settings)
     blocks = partial(read_blocks, text, layout)

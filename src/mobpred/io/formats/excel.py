@@ -13,7 +13,7 @@ from mobpred.core.settings import ReadSettings
 from mobpred.io.archives import open_zip
 from mobpred.io.extras import optional
 from mobpred.io.file_errors import broken_as_no_trace
-from mobpred.io.formats.delimited import open_text
+from mobpred.io.formats.delimited import open_table as open_text
 from mobpred.io.protocol import InputFile, by_suffix, file_by_file
 from mobpred.io.tables.parts import stack_parts
 from mobpred.io.tables.roles import read_table
@@ -26,6 +26,10 @@ recognise = by_suffix(SUFFIXES, bytes_per_fix=30, names_people=True)
 
 @file_by_file
 def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
+    return read_table(open_table(file, settings), file, settings, notes)
+
+
+def open_table(file: InputFile, settings: ReadSettings) -> Tabular:
     calamine = optional("python_calamine")
     if zipfile.is_zipfile(file.path):
         open_zip(file.path).close()  # which refuses a bomb
@@ -35,12 +39,22 @@ def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.T
     ):
 
         def open_sheet(name: str) -> Tabular:
-            content = _as_tsv(book.get_sheet_by_name(name, load_merged_cells=False).to_python())
+            sheet = book.get_sheet_by_name(name, load_merged_cells=file.suffix != ".ods")
+            rows, (top, left) = sheet.to_python(), sheet.start or (0, 0)
+            for (first, column), (last, _) in (
+                [] if file.suffix == ".ods" else sheet.merged_cell_ranges
+            ):
+                if first >= top and 0 <= column - left < sheet.width:
+                    for row in rows[first - top + 1 : last - top + 1]:
+                        row[column - left] = rows[first - top][column - left]
+            content = _as_tsv(rows)
             text = Text(name, lambda _: io.BytesIO(content))
-            return replace(open_text(text, file, settings), format="spreadsheet")
+            return replace(open_text(file, settings, text), format="spreadsheet")
 
-        table = stack_parts(book.sheet_names, open_sheet, "sheet", settings)
-    return read_table(table, file, settings, notes)
+        shown = [
+            s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible
+        ]
+        return stack_parts(shown, open_sheet, "sheet", settings)
 
 
 def _as_tsv(rows: list[list[object]]) -> bytes:

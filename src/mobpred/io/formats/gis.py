@@ -1,46 +1,42 @@
-"""GeoJSON, GeoPackage, shapefiles and KML, through GDAL: one point a feature, in any declared CRS."""
+"""GeoJSON, KML, GeoPackage and shapefiles: one point a feature, in any declared CRS.
 
+GDAL reads only the last two. In text it would reinterpret times and ids, and follow links.
+"""
+
+import json
 import re
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
+from tempfile import TemporaryDirectory
+from typing import Any
+from xml.etree import ElementTree
 
-import msgspec
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.core.notes import Notes
 from mobpred.core.settings import ReadSettings
 from mobpred.io.extras import optional
-from mobpred.io.file_errors import broken_as_no_trace
+from mobpred.io.file_errors import broken_as_no_trace, not_xml
 from mobpred.io.protocol import InputFile, file_by_file
 from mobpred.io.tables.parts import stack_parts
 from mobpred.io.tables.roles import read_table
-from mobpred.io.tables.tabular import Block, Tabular
-from mobpred.io.values.positions import parse_points
+from mobpred.io.tables.tabular import Tabular
+from mobpred.io.text import Text
+from mobpred.io.values.positions import parse_degrees, parse_points, require_mostly_points
 from mobpred.io.values.projections import in_degrees
 
-# GDAL goes by content, and some of its formats point to other files and to servers.
 GEOJSON = rb'(?s)(\xef\xbb\xbf)?\s*\{.*"type"\s*:\s*"Feature'
-SIGNATURES = {
-    ".geojson": ("GeoJSON", GEOJSON),
-    ".json": ("GeoJSON", GEOJSON),
-    ".gpkg": ("GeoPackage", rb"SQLite format 3\0"),
-    ".shp": ("shapefile", rb"\0\0\x27\x0a"),
-    ".kml": ("KML", rb"(?s)(\xef\xbb\xbf)?\s*(<\?.*?\?>\s*|<!--.*?-->\s*)*+<(\w+:)?kml\b"),
-}
+# GDAL goes by content, and some of its formats point to other files and to servers.
+SIGNATURES = {".json": GEOJSON, ".gpkg": rb"SQLite format 3\0", ".shp": rb"\0\0\x27\x0a"}
 SUFFIXES = (".geojson", ".gpkg", ".shp", ".kml")
 SIDECARS = (".dbf", ".shx", ".prj", ".cpg", ".sbn", ".sbx", ".qix", ".qmd", ".shp.xml")
+KML_FIELDS = {"name": "name", "when": "timestamp", "begin": "begin", "end": "end"}
 HEAD_BYTES = 4096
-LINKED_CRS = re.compile(rb'(?i)"crs"\s*:\s*\{[^}]*"(href|url)"')
-# GDAL has no switch for its network access, but every request fails on a proxy of no known kind.
-OFFLINE = dict.fromkeys(["GDAL_HTTP_PROXY", "GDAL_HTTPS_PROXY"], "offline://offline")
-
-
-class Collection(msgspec.Struct):
-    features: list[msgspec.Raw] = []
 
 
 def recognise(files: list[InputFile]) -> list[InputFile]:
@@ -55,75 +51,114 @@ def recognise(files: list[InputFile]) -> list[InputFile]:
 
 @file_by_file
 def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
-    format_name = SIGNATURES[file.suffix][0]
-    if not _has_signature(file):
-        raise NotATraceError(f"it has no features, or is not {format_name} as its name says.")
-    features = _count_features(file.path) if format_name == "GeoJSON" else 0
-    with _gdal() as pyogrio:
-
-        def open_layer(name: str) -> Tabular:
-            meta, rows = pyogrio.read_arrow(file.path, layer=name, datetime_as_string=True)
-            notes.drop("GeoJSON entry that is not a Feature", max(0, features - len(rows)))
-            return _as_table(rows, meta, format_name)
-
-        layers = [name for name, _ in pyogrio.list_layers(file.path)]
-        table = stack_parts(layers, open_layer, "layer", settings)
+    if file.suffix in (".gpkg", ".shp"):
+        return read_table(_through_gdal(file, settings), file, settings, notes)
+    content = b"".join(Text(file.path).blocks())
+    table = _kml(content) if file.suffix == ".kml" else _geojson(content, notes)
     return read_table(table, file, settings, notes)
 
 
+def _geojson(content: bytes, notes: Notes) -> Tabular:
+    """Numbers stay text, so that each means what it would in a CSV file."""
+    with broken_as_no_trace(ValueError, RecursionError, AttributeError, TypeError, LookupError):
+        root = json.loads(content, parse_int=str, parse_float=lambda text: text.removesuffix(".0"))
+        entries = root.get("features", [root])
+        features = [each for each in entries if each and each.get("type") == "Feature"]
+        rows = [{"id": each.get("id"), **(each.get("properties") or {})} for each in features]
+        shapes = [(each.get("geometry") or {}).get("coordinates") or [] for each in features]
+        points = [each[0] if len(each) == 1 else each for each in shapes]  # a multipoint of one
+        crs = (root.get("crs") or {}).get("properties")
+    notes.drop("GeoJSON entry that is not a Feature", len(entries) - len(features))
+    if crs and not isinstance(crs.get("name"), str):
+        raise MobpredError(
+            "its `crs` is a link, and mobpred fetches nothing. Save it in EPSG:4326."
+        )
+    return _from_text(
+        "GeoJSON", rows, points, crs and re.sub(r".*CRS84$", "OGC:CRS84", crs["name"])
+    )
+
+
+def _kml(content: bytes) -> Tabular:
+    if b"<!DOCTYPE" in content:
+        raise MobpredError("it has a DOCTYPE, which KML does not use, and which can be a bomb.")
+    try:
+        root = ElementTree.fromstring(content.decode().lstrip())
+    except ElementTree.ParseError as error:
+        raise not_xml(error) from None
+    rows, points = [], list[list]()
+    for folder, mark in ((each, m) for each in root.iter() for m in each.iterfind("{*}Placemark")):
+        row = {name: mark.findtext(f".//{{*}}{tag}") for tag, name in KML_FIELDS.items()}
+        row |= {d.get("name", ""): d.findtext("{*}value") for d in mark.iterfind(".//{*}Data")}
+        row |= {d.get("name", ""): d.text for d in mark.iterfind(".//{*}SimpleData")}
+        point = mark.findtext(".//{*}Point/{*}coordinates")
+        rows.append(row | {"layer": point and folder.findtext("{*}name")})
+        points.append(point.split(",") if point else [[]])
+    return _from_text("KML", rows, points, None)
+
+
+def _from_text(format_name: str, rows: list[dict], points: list[list], crs: str | None) -> Tabular:
+    is_other = np.array([any(isinstance(part, list) for part in each) for each in points])
+    require_mostly_points(is_other)
+    pairs = [each if len(each) > 1 and isinstance(each[0], str) else ["", ""] for each in points]
+    lon, lat = (
+        parse_degrees(pa.array([str(each[at]) for each in pairs], pa.string())) for at in (0, 1)
+    )
+    frame = pd.DataFrame(rows, dtype=object).dropna(axis=1, how="all").astype("str")
+    columns = {name: pa.array(values) for name, values in frame.items()}
+    return _tabular(format_name, columns, in_degrees(lat, lon, crs))
+
+
+def _through_gdal(file: InputFile, settings: ReadSettings) -> Tabular:
+    format_name = "shapefile" if file.suffix == ".shp" else "GeoPackage"
+    if not _has_signature(file):
+        raise NotATraceError(f"it is not a {format_name}, as its name says.")
+    pyogrio = optional("pyogrio")
+    errors = pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, UnicodeDecodeError
+    with (
+        TemporaryDirectory() as links,
+        broken_as_no_trace(*errors),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        for part in {
+            Path(each).suffix.lower(): each for each in (file.path, *file.sidecars)
+        }.items():
+            Path(links, f"a{part[0]}").symlink_to(part[1])  # pyogrio takes a ! for an archive's
+        path = Path(links, f"a{file.suffix}")
+        is_undeclared = file.suffix == ".shp" and pyogrio.read_info(path)["encoding"] != "UTF-8"
+
+        def open_layer(name: str) -> Tabular:
+            meta, rows = pyogrio.read_arrow(
+                path, name, "cp1252" if is_undeclared else None, datetime_as_string=True
+            )
+            if meta["geometry_type"] is None:
+                raise NotATraceError("it has no features with a geometry.")
+            columns = dict(zip(rows.column_names, rows.columns, strict=True))
+            shapes = columns.pop(meta["geometry_name"] or "wkb_geometry").combine_chunks()
+            points = in_degrees(*parse_points(getattr(shapes, "storage", shapes)), meta["crs"])
+            return _tabular(format_name, columns, points)
+
+        return stack_parts(
+            [name for name, _ in pyogrio.list_layers(path)], open_layer, "layer", settings
+        )
+
+
+def _tabular(format_name: str, columns: dict[Any, Any], points: pa.Array) -> Tabular:
+    if not len(points):
+        raise NotATraceError("it has no features with a geometry.")
+    names, arrays = zip(*(columns | {"geometry": points}).items(), strict=True)
+    return Tabular(
+        format_name,
+        list(names),
+        lambda wanted: [lambda: pa.table({str(at): arrays[at] for at in wanted})],
+    )
+
+
 def _sidecars(file: InputFile) -> tuple[str, ...]:
-    if file.suffix != ".shp":
-        return ()
     paths = (file.path[:-4] + end for suffix in SIDECARS for end in (suffix, suffix.upper()))
-    return tuple(path for path in paths if Path(path).exists())
+    return tuple(path for path in paths if file.suffix == ".shp" and Path(path).exists())
 
 
 def _has_signature(file: InputFile) -> bool:
     with suppress(FileNotFoundError, PermissionError), Path(file.path).open("rb") as stream:
-        return bool(re.match(SIGNATURES[file.suffix][1], stream.read(HEAD_BYTES)))
+        return bool(re.match(SIGNATURES[file.suffix], stream.read(HEAD_BYTES)))
     return file.suffix != ".json"  # the reader will say why it cannot be opened
-
-
-def _count_features(path: str) -> int:
-    """GDAL passes over malformed features in silence. It takes NaN, which leaves the count at 0."""
-    content = Path(path).read_bytes()
-    if LINKED_CRS.search(content):
-        raise MobpredError(
-            "its `crs` is a link, and mobpred fetches nothing. Save it in EPSG:4326, with no `crs`."
-        )
-    with suppress(msgspec.DecodeError, RecursionError):
-        return len(msgspec.json.decode(content, type=Collection).features)
-    return 0
-
-
-@contextmanager
-def _gdal() -> Iterator[ModuleType]:
-    pyogrio = optional("pyogrio")
-    before = {name: pyogrio.get_gdal_config_option(name) for name in OFFLINE}
-    pyogrio.set_gdal_config_options(OFFLINE)
-    errors = pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError
-    try:
-        with broken_as_no_trace(*errors), warnings.catch_warnings(action="ignore"):
-            yield pyogrio
-    finally:
-        pyogrio.set_gdal_config_options(before)
-
-
-def _as_table(rows: pa.Table, meta: dict, format_name: str) -> Tabular:
-    if meta["geometry_type"] is None or not len(rows):
-        raise NotATraceError("it has no features with a geometry.")
-    geometry = meta["geometry_name"] or "wkb_geometry"
-    shapes = rows[geometry].combine_chunks()
-    points = in_degrees(*parse_points(getattr(shapes, "storage", shapes)), meta["crs"])
-    # GDAL gives every KML layer the fields timestamp, begin and end, whether it uses them or not.
-    columns = {
-        name: values
-        for name, values in zip(rows.column_names, rows.columns, strict=True)
-        if name != geometry and (format_name != "KML" or values.null_count < len(rows))
-    } | {"geometry": points}
-    arrays = list(columns.values())
-
-    def blocks(wanted: Mapping[int, str]) -> list[Block]:
-        return [lambda: pa.table({str(at): arrays[at] for at in wanted})]
-
-    return Tabular(format_name, list(columns), blocks)

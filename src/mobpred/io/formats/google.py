@@ -11,13 +11,13 @@ from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.core.notes import Notes
 from mobpred.core.rows import repeated
 from mobpred.core.settings import ReadSettings
+from mobpred.io.google.monthly import TimelineObject, as_segments
+from mobpred.io.google.timeline import Segment, timeline_fixes
 from mobpred.io.protocol import InputFile, by_suffix, file_by_file
 from mobpred.io.screen import screen
 from mobpred.io.text import Text
 from mobpred.io.values.labels import parse_labels
-from mobpred.io.values.monthly import TimelineObject, as_segments
 from mobpred.io.values.positions import from_e7
-from mobpred.io.values.timeline import Segment, timeline_fixes
 from mobpred.io.values.times import MISSING, TimeParser
 
 SUFFIXES = (".json",)
@@ -116,18 +116,22 @@ def _decode(text: bytearray) -> Export | list[Segment]:
     except msgspec.ValidationError as error:
         raise NotATraceError(f"{error}. {RECORDS_OR_SEGMENTS}") from None
     except msgspec.DecodeError as error:
-        raise NotATraceError(f"the JSON is broken or cut short: {error}.") from None
+        if "truncated" in str(error):
+            raise NotATraceError("the JSON is cut short.") from None
+        raise NotATraceError(
+            f"it is not one JSON document: {error}. {RECORDS_OR_SEGMENTS}"
+        ) from None
     except RecursionError:
         raise MobpredError("the JSON is nested too deeply.") from None
 
 
 def _record_fixes(records: list[Record], times: TimeParser) -> dict:
     stamps = [record.timestamp and str(record.timestamp) for record in records]
-    time = times.parse(pa.array([stamp or None for stamp in stamps], pa.string()))
+    found = times.columns(pa.array([stamp or None for stamp in stamps], pa.string()))
     millis = np.array([record.timestamp_ms for record in records], float)
     older = np.where(np.abs(millis) < 1e15, millis * 1000, MISSING).astype(np.int64)
-    return {
-        "time": np.where(time == MISSING, older, time),
+    return found | {
+        "time": np.where(found["time"] == MISSING, older, found["time"]),
         "lat": from_e7([record.latitude_e7 for record in records]),
         "lon": from_e7([record.longitude_e7 for record in records]),
         "accuracy": np.array([record.accuracy for record in records], float),

@@ -10,6 +10,7 @@ from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.core.notes import Notes
 from mobpred.core.rows import repeated
 from mobpred.core.settings import ReadSettings
+from mobpred.io.file_errors import not_xml
 from mobpred.io.protocol import InputFile, by_suffix, file_by_file
 from mobpred.io.screen import screen
 from mobpred.io.text import Text
@@ -75,7 +76,7 @@ def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.T
             points.parser.Parse(block if number else block.lstrip())
         points.parser.Parse(b"", True)
     except expat.ExpatError as error:
-        raise NotATraceError(f"the XML is broken or cut short: {error}.") from None
+        raise not_xml(error) from None
     if not any(points.time):
         raise NotATraceError(
             "it has no track points with times. A planned route or a waypoint is no trace."
@@ -86,7 +87,7 @@ def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.T
     times = TimeParser(notes, "UTC", date_order=settings.date_order)  # as the schema of GPX says
     columns = {
         "user": repeated(file.owner, len(points.time)),
-        "time": times.parse(pa.array(points.time)),
+        **times.columns(pa.array(points.time)),
         "lat": parse_degrees(pa.array(points.lat, pa.string())),
         "lon": parse_degrees(pa.array(points.lon, pa.string())),
         "trajectory": parse_labels(pa.array(points.segment)),

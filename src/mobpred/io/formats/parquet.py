@@ -15,19 +15,20 @@ from mobpred.io.values.positions import parse_points
 from mobpred.io.values.projections import in_degrees
 
 SUFFIXES = (".parquet", ".geoparquet", ".pq")
+WITHOUT_VIEWS = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
 PARQUET_BATCH_ROWS = 1 << 18
 recognise = by_suffix(SUFFIXES, bytes_per_fix=12, names_people=True)
 
 
 @file_by_file
 def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
-    return read_table(_open(file.path), file, settings, notes)
+    return read_table(open_table(file, settings), file, settings, notes)
 
 
-def _open(path: str) -> Tabular:
+def open_table(source: InputFile, settings: ReadSettings) -> Tabular:
     import pyarrow.parquet
 
-    file = pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20)
+    file = pyarrow.parquet.ParquetFile(source.path, pre_buffer=False, buffer_size=1 << 20)
     stored = file.schema_arrow.names
     geo = json.loads((file.schema_arrow.metadata or {}).get(b"geo", "{}"))
     primary = geo.get("primary_column")
@@ -35,6 +36,7 @@ def _open(path: str) -> Tabular:
 
     def parse(batch: pa.RecordBatch, at: int) -> pa.Array:
         values = getattr(batch[stored[at]], "storage", batch[stored[at]])
+        values = values.cast(WITHOUT_VIEWS.get(values.type, values.type))
         return in_degrees(*parse_points(values), crs) if stored[at] == primary else values
 
     def blocks(wanted: Mapping[int, str]) -> Iterator[Block]:

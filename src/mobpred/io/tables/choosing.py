@@ -10,20 +10,40 @@ from mobpred.core.errors import MobpredError
 from mobpred.core.rows import CONTEXT
 from mobpred.core.settings import ReadSettings
 from mobpred.io.tables.tabular import Tabular
-from mobpred.io.values.arrays import is_scalar
-from mobpred.io.values.columns import PLACES, listing, row_id_column, simplified, trace_roles
+from mobpred.io.values.arrays import Column, is_scalar
+from mobpred.io.values.columns import (
+    PLACES,
+    listing,
+    match_roles,
+    require_header,
+    row_id_column,
+    simplified,
+    trace_roles,
+)
 from mobpred.io.values.context import as_text_labels
 from mobpred.io.values.labels import label_numbers
+from mobpred.io.values.offsets import parse_offsets
 from mobpred.io.values.positions import parse_degrees, parse_points
 
 OUTPUT_NAMES = ("user", "time", "end", "lat", "lon", "location", "trajectory")
+SCOPE, FILE_SCOPE = "within:", "within:file"  # what a person's id counts within
 LIKE_A_TIME = r"\d:\d|^\d{8}|\d[-/. ]\w+[-/. ]\d"
 MIN_ROWS_FOR_REPEATS = 50  # among fewer, it means nothing if no id repeats
 
 
 def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
     """The position of the column for each role, and for each column of `context`."""
-    roles = trace_roles(table.names, settings.columns)
+    require_header(table.names)
+    chosen, scopes = dict(settings.columns), []
+    if "+" in chosen.get("user", "") and chosen["user"] not in table.names:
+        *scopes, chosen["user"] = (name.strip() for name in chosen["user"].split("+"))
+    roles = trace_roles(table.names, chosen | _by_content(table, chosen))
+    for name in scopes:  # the file's own name needs no column
+        is_file = name == "file" and name not in table.names
+        at = roles["user"] if is_file else _named_column(table.names, name)
+        roles[FILE_SCOPE if is_file else f"{SCOPE}{at}"] = at
+    if "offset" in roles and "offset" not in chosen and not _holds_offsets(table, roles["offset"]):
+        del roles["offset"]
     if settings.one_person:
         roles.pop("user", None)
         roles |= _device_column(table.names, settings)
@@ -32,7 +52,8 @@ def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
     if not (settings.one_person or "user" in roles or "device" in settings.columns):
         roles.pop("device", None)  # they may be different people's
     is_guess = "end" in roles and "end" not in settings.columns
-    if is_guess and not _holds_times(table, roles["end"], bool(settings.time_unit)):
+    like_a_time = r"\d" if settings.time_unit else LIKE_A_TIME  # it may hold a flag, or a town
+    if is_guess and not _mostly_like(table.sample([roles["end"]])[0], like_a_time):
         del roles["end"]
     if "end" not in roles:
         roles.pop("end_date", None)
@@ -45,9 +66,54 @@ def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
     return roles | {CONTEXT + name: _context_column(table.names, name) for name in settings.context}
 
 
+def _by_content(table: Tabular, chosen: dict) -> dict[str, str]:
+    """The numbers of the only column of points and the only one of times, if names tell neither."""
+    roles = match_roles(table.names, chosen)
+    found: dict[str, str] = {}
+    for role, others, pattern in (
+        ("point", {"lat", "lon", "point_lat_lon"}, r"(?i)^(SRID=\d+;)?POINT ?Z?M? ?\("),
+        ("time", {"date"}, r"\d{4}.*\d:\d\d|\d[-/.]\w+[-/.]\d+ \d+:\d\d|\d:\d\d.*\d{4}"),
+    ):
+        free = [
+            at
+            for at in range(len(table.names))
+            if at not in roles.values() or at == roles.get("location")
+        ]
+        is_asked = not {role, *others} & {*roles, *chosen} and (role, "location" in chosen) != (
+            "point",
+            True,
+        )
+        fitting = [
+            at
+            for at, values in zip(
+                free, table.sample(free) if is_asked and free else [], strict=False
+            )
+            if _mostly_like(values[:200], pattern)
+        ]
+        if len(fitting) > 1 and {*roles, *found} & {"lat", "point", "location"}:
+            raise MobpredError(
+                f"no {role} column has a usual name, and several could be it. {listing(table.names)} "
+                f"Choose one with `columns` (--columns {role}=NAME)."
+            )
+        found |= {role: str(fitting[0] + 1)} if len(fitting) == 1 else {}
+    return found
+
+
+def _mostly_like(values: Column, pattern: str) -> bool:
+    labels = as_text_labels(values).dictionary if is_scalar(values) else []
+    return bool(len(labels)) and pc.mean(pc.match_substring_regex(labels, pattern)).as_py() >= 0.5
+
+
+def _holds_offsets(table: Tabular, at: int) -> bool:
+    """A column called `offset` may as well count rows or bytes."""
+    (values,) = table.sample([at])
+    minutes = parse_offsets(as_text_labels(values).dictionary) if is_scalar(values) else [np.nan]
+    return len(minutes) <= max(2, len(values) / 2) and not np.isnan(minutes).any()
+
+
 def _device_column(names: Sequence[str], settings: ReadSettings) -> dict[str, int]:
     """A column of device ids names people, unless the rows are known to be one person's."""
-    without_user = trace_roles(names, {**settings.columns, "user": "none"})
+    without_user = match_roles(names, {**settings.columns, "user": "none"})
     return {"device": without_user["device"]} if "device" in without_user else {}
 
 
@@ -59,23 +125,14 @@ def _repeating_id_column(table: Tabular, roles: dict[str, int]) -> dict[str, int
     return {"user": at} if is_people else {}
 
 
-def _holds_times(table: Tabular, at: int, has_unit: bool) -> bool:
-    """A column called `end` or `departure` may as well hold a flag or the name of a town."""
-    (values,) = table.sample([at])
-    if not is_scalar(values):
-        return False
-    labels = as_text_labels(values).dictionary
-    is_time = pc.match_substring_regex(labels, r"\d" if has_unit else LIKE_A_TIME)
-    return bool(len(labels)) and pc.mean(is_time).as_py() >= 0.5
-
-
 def _place_column(table: Tabular, roles: dict[str, int]) -> dict[str, int]:
     """Ids beside positions, if they name places: not rows, cell towers or remarks."""
     free = {simplified(name): at for at, name in enumerate(table.names) if at not in roles.values()}
     name = next((name for name in PLACES.split() if name in free), None)
     if name is None:
         return {}
-    ids, where = table.sample([free[name], roles["lat" if "lat" in roles else "point"]])
+    placing = next(roles[role] for role in ("lat", "point", "point_lat_lon") if role in roles)
+    ids, where = table.sample([free[name], placing])
     if not is_scalar(ids):
         return {}
     codes = label_numbers(as_text_labels(ids))
@@ -116,6 +173,12 @@ def _outlier_columns(names: Sequence[str], roles: dict[str, int]) -> dict[str, i
         for at, name in enumerate(names)
         if simplified(name).endswith("outlier") and at not in roles.values()
     }
+
+
+def _named_column(names: Sequence[str], name: str) -> int:
+    if (at := match_roles(names, {"user": name}).get("user")) is None:
+        raise MobpredError(f"no column `{name}`, which `columns` names. {listing(names)}")
+    return at
 
 
 def _context_column(names: Sequence[str], name: str) -> int:

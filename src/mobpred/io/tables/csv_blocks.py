@@ -39,7 +39,10 @@ def read_blocks(
 
     def parse(block: bytes, number: int) -> pa.Table:
         try:
-            return _parse(_tidied(block, layout.separator), layout, wanted)
+            rows = _parse(block := _tidied(block, layout.separator), layout, wanted)
+            if b'"' in block and (block.count(b'"') % 2 or len(rows) < len(block.splitlines())):
+                _require_closed_quotes(block, layout)
+            return rows
         except BrokenRowError as error:
             lines_before, fault = error.args
             earlier = islice(_whole_rows(text, layout.first_byte), number)
@@ -77,17 +80,24 @@ def _last_row_end(block: bytes, quotes_before: int) -> int:
 
 
 def _tidied(block: bytes, separator: str) -> bytes:
-    """Arrow takes no spaces before a field, and lets an open quote swallow the rest."""
+    """Arrow takes no spaces before a field."""
+    if separator != " " and not (b'"' in block and separator.encode() + b' "' in block):
+        return block
     ends = re.escape(separator.encode()) + rb"\r\n"
-    has_quotes = b'"' in block
-    if separator == " " or (has_quotes and separator.encode() + b' "' in block):
-        block = re.sub(rb'(?<![^%s])(?:("(?:[^"]|"")*+")| +)' % ends, rb"\1", block)
-    if has_quotes and block.count(b'"') % 2:
-        for field in re.finditer(rb'(?<![^%s])"(?:[^"]|"")*+("(?![^%s]))?' % (ends, ends), block):
-            if not field[1]:
-                lines = len(block[: field.start() + 1].splitlines()) - 1
-                raise BrokenRowError(lines, "has a quote that is not closed.")
-    return block
+    return re.sub(rb'(?<![^%s])(?:("(?:[^"]|"")*+")| +)' % ends, rb"\1", block)
+
+
+def _require_closed_quotes(block: bytes, layout: Layout) -> None:
+    """Arrow lets a stray quote swallow all up to the next. A remark's lines do not look like rows."""
+    ends = re.escape(mark := layout.separator.encode()) + rb"\r\n"
+    for field in re.finditer(rb'(?<![^%s])"((?:[^"]|"")*+)("(?![^%s]))?' % (ends, ends), block):
+        has_rows = (
+            re.search(rb"\d:\d\d|\d{8}|\d[-/.]\d+[-/.]\d", field[1])
+            and field[1].count(mark) >= len(layout.names) - 1
+        )
+        if (has_rows or not field[2]) and re.search(rb"[\r\n]", field[1]):
+            lines = len(block[: field.start() + 1].splitlines()) - 1
+            raise BrokenRowError(lines, "has a quote that is not closed.")
 
 
 def _parse(block: bytes, layout: Layout, wanted: Mapping[int, str]) -> pa.Table:

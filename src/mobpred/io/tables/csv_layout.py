@@ -34,7 +34,8 @@ def find_layout(text: Text, settings: ReadSettings) -> Layout:
     if settings.header:
         at, separator = _find_header(lines, filled, settings.columns)
         names, first = _split(lines[at], separator), at + 1
-        if filled[-1] > at and _is_units_row(_split(lines[first], separator)):
+        is_timed = match_roles(names, settings.columns).keys() & {"time", "date"}
+        if is_timed and filled[-1] > at and _is_units_row(lines[first], separator):
             first += 1
     else:
         first = filled[0]
@@ -73,7 +74,6 @@ def _split(line: bytes, separator: str) -> list[str]:
     return [field.strip() for field in fields]
 
 
-def _is_units_row(fields: list[str]) -> bool:
-    return any(fields) and not any(
-        re.search(r"\d\d", field) for field in fields if field != "WGS84"
-    )
+def _is_units_row(line: bytes, separator: str) -> bool:
+    is_whole = any(_split(line, separator)) and line.count(b'"') % 2 == 0
+    return is_whole and not re.search(rb"\d\d", line.replace(b"WGS84", b""))

@@ -26,10 +26,13 @@ def open_frame(frame: pd.DataFrame) -> Tabular:
     def column(values: pd.Series) -> Column:
         if values.dtype == float:
             return pa.array(values.to_numpy())  # with no copy, and no search for NaN
-        if values.dtype.kind == "M" and hasattr(values.array, "asi8") and not values.hasnans:
+        is_plain = (
+            hasattr(values.array, "asi8") and str(getattr(values.dtype, "tz", "UTC")) == "UTC"
+        )
+        if values.dtype.kind == "M" and is_plain and not values.hasnans:
             kind = pa.timestamp(values.dt.unit, values.dt.tz and "UTC")
             return pa.array(values.array.asi8).view(kind)
-        is_objects = values.dtype.kind in "Oc" and values.dtype != "category"
+        is_objects = values.dtype.kind in "OUc" and values.dtype != "category"
         return pa.array(values.astype("str") if is_objects else values)
 
     def blocks(wanted: Mapping[int, str]) -> list[Block]:

@@ -33,7 +33,7 @@ ATTRIBUTES = """provider source src network activity mode transport motion state
     antenna lac mcc mnc wifi ssid bssid signal rssi accuracy altitude alt elevation ele height speed
     bearing heading course direction satellites sats hdop vdop pdop battery level charging quality
     fix confidence weather temperature mood note notes comment description duration distance lat lon
-    latitude longitude"""
+    latitude longitude correspondent callee called recipient contact peer interaction"""
 
 
 def suspect_columns(table: Tabular, roles: Mapping[str, int]) -> dict[str, int]:
@@ -86,7 +86,7 @@ def _require_one_person(rows: pa.Table) -> None:
         is_people, is_trips = _is_among(noun, PEOPLE) and not qualifiers, _is_among(noun, TRIPS)
         strength = trace.at_once(groups) or (0 if is_trips else trace.in_turn(groups))
         if strength or is_people:
-            evidence[name] = (is_people, not is_trips, strength, -count)
+            evidence[name] = (is_people, not is_trips, "name" not in name.lower(), strength, -count)
     if evidence:
         name = max(evidence, key=lambda name: evidence[name])
         raise MobpredError(

@@ -32,14 +32,18 @@ class Trace:
         else:
             self.spot = label_numbers(rows["location"].chunk(0))[self.order]
 
-    def at_once(self, in_file: np.ndarray) -> float:
-        """Above 0 if the trace keeps leaping to another group's whereabouts and back."""
+    def own_steps(self, in_file: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row that has a later one in its group, and the next of those."""
         groups = in_file[self.order]
         by_group = np.argsort(groups, kind="stable")
         is_pair = (np.diff(groups[by_group]) == 0) & (groups[by_group[1:]] >= 0)
-        row, own_next = by_group[:-1][is_pair], by_group[1:][is_pair]
+        return by_group[:-1][is_pair], by_group[1:][is_pair]
+
+    def at_once(self, in_file: np.ndarray) -> float:
+        """Above 0 if the trace keeps leaping to another group's whereabouts and back."""
+        row, own_next = self.own_steps(in_file)
         is_switch = own_next > row + 1
-        leap_m, own_m = self._apart_m(row, row + 1), self._apart_m(row, own_next)
+        leap_m, own_m = self.apart_m(row, row + 1), self.apart_m(row, own_next)
         own_us = self.time_us[own_next] - self.time_us[row]
         is_leap = is_switch & (leap_m > ELSEWHERE_M)
         # One run of rows for each group, with the clock set back between them, is how cohorts are
@@ -62,14 +66,14 @@ class Trace:
         last, count = np.flatnonzero(np.diff(groups)), len(np.unique(groups))
         if len(last) >= 2 * count - 1 or len(groups) < MIN_CASES * count:
             return 0
-        steps_m = self._apart_m(np.arange(len(groups) - 1), np.arange(1, len(groups)))
+        steps_m = self.apart_m(np.arange(len(groups) - 1), np.arange(1, len(groups)))
         far_m = max(FAR_M, 5 * np.median(np.delete(steps_m, last))) if self.has_positions else FAR_M
         is_own = pd.Series(groups).groupby(self.spot).transform("nunique").to_numpy() == 1
         own_share = pd.Series(is_own).groupby(groups).mean().mean()
         share = min(np.mean(steps_m[last] >= far_m), own_share)
         return float(share) if share >= MIN_SHARE_APART else 0
 
-    def _apart_m(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    def apart_m(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         """Two location ids count as far apart."""
         if self.has_positions:
             return apart_m(self.lat, self.lon, one, other)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -16,13 +16,14 @@ from mobpred.core.threads import in_threads
 from mobpred.core.units import DAY_US
 from mobpred.io.protocol import InputFile
 from mobpred.io.screen import screen
-from mobpred.io.tables.choosing import choose_roles
+from mobpred.io.tables.choosing import FILE_SCOPE, SCOPE, choose_roles
 from mobpred.io.tables.identity import SUSPECT, as_one_person, suspect_columns
 from mobpred.io.tables.tabular import OVERLONG_ROWS, Block, Tabular
 from mobpred.io.values.arrays import Column, as_numpy, is_text
-from mobpred.io.values.columns import event_roles, says_utc, simplified
+from mobpred.io.values.columns import event_roles, simplified, zone_by_name
 from mobpred.io.values.context import as_text_labels
 from mobpred.io.values.labels import label_numbers, parse_labels
+from mobpred.io.values.offsets import parse_offsets
 from mobpred.io.values.positions import in_hemisphere, parse_degrees, parse_points
 from mobpred.io.values.quality import NO, YES, parse_accuracy_m, says
 from mobpred.io.values.times import MISSING, TimeParser
@@ -74,8 +75,7 @@ class _Reader:
             for raw in (self._by_role(block()) for block in self._blocks()):
                 yield from (_time_column(raw, role) for role in ("time", "end") if role in raw)
 
-        is_utc = says_utc(self.table.names, self.roles["time"])
-        zone = "UTC" if is_utc else self.settings.timezone
+        zone = zone_by_name(self.table.names, self.roles["time"]) or self.settings.timezone
         return TimeParser(
             self.notes, zone, self.settings.time_unit, self.settings.date_order, reread
         )
@@ -88,10 +88,18 @@ class _Reader:
         if not (rows := len(raw["time"])):
             return [], notes
         user = parse_labels(raw["user"]) if "user" in raw else repeated(self.owner, rows)
-        time = self._times.parse(_time_column(raw, "time"), label_numbers(user))
-        columns = {"user": user, "time": time}
+        for role in reversed([role for role in raw if role.startswith(SCOPE)]):
+            scope = repeated(self.owner, rows) if role == FILE_SCOPE else parse_labels(raw[role])
+            parts = (each.cast(pa.string()) for each in (scope, user))
+            user = parse_labels(pc.binary_join_element_wise(*parts, "/"))
+        offset = parse_offsets(raw["offset"]) if "offset" in raw else None
+        parse = partial(self._times.columns, people=label_numbers(user), offset=offset)
+        columns: dict = {"user": user, **parse(_time_column(raw, "time"))}
         if "end" in raw:
-            columns["end"] = self._ends(raw, time, label_numbers(user))
+            end = parse(_time_column(raw, "end"))["time"]
+            if "end_date" not in raw and _is_bare_clock(raw["end"]):  # then it has the start's date
+                end = np.where((end != MISSING) & (end < columns["time"]), end + DAY_US, end)
+            columns["end"] = end
         columns |= self._positions(raw) | self._quality(raw)
         for role, values in raw.items():
             if role in ("location", "trajectory", "device"):
@@ -103,15 +111,10 @@ class _Reader:
             columns["peer"] = parse_labels(raw["peer"]) if "peer" in raw else repeated("", rows)
         return [screen(columns, notes, self.settings.max_accuracy_m)], notes
 
-    def _ends(self, raw: Raw, start_us: np.ndarray, people: np.ndarray) -> np.ndarray:
-        end_us = self._times.parse(_time_column(raw, "end"), people)
-        if "end_date" not in raw and _is_bare_clock(raw["end"]):  # then it has the start's date
-            return np.where((end_us != MISSING) & (end_us < start_us), end_us + DAY_US, end_us)
-        return end_us
-
     def _positions(self, raw: Raw) -> dict[str, np.ndarray]:
-        if "point" in raw:
-            return dict(zip(("lat", "lon"), parse_points(raw["point"]), strict=True))
+        for role, order in (("point", ("lat", "lon")), ("point_lat_lon", ("lon", "lat"))):
+            if role in raw:
+                return dict(sorted(zip(order, parse_points(raw[role]), strict=True)))
         found = {}
         for role, side in (("lat", "north_south"), ("lon", "east_west")):
             if role in raw:

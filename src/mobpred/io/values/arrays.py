@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mobpred.core.rows import TIME
+
 NUMERAL = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 
@@ -29,6 +31,15 @@ def as_numpy(column: Column) -> np.ndarray:
     if isinstance(column, pa.ChunkedArray) and column.num_chunks == 1:
         column = column.chunk(0)  # which needs no copy
     return column.to_numpy(zero_copy_only=False)
+
+
+def as_numbers(column: Column) -> np.ndarray:
+    """Times as microseconds, and labels as their places in the dictionary, with -1 for null."""
+    if not pa.types.is_dictionary(column.type):
+        return as_numpy(column).view(np.int64) if column.type == TIME else as_numpy(column)
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return as_numpy(column.indices.fill_null(-1) if column.null_count else column.indices)
 
 
 def only_matching(text: Column, pattern: str) -> Column:

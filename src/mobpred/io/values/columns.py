@@ -14,19 +14,18 @@ STARTS = """startedat starttime start starttimestamp startdatetime timestart beg
 PLACES = """locationid locationi locid placeid venueid venue poiid poi spotid businessid
     location place"""
 _SIDES = "dir direction hem hemi hemisphere ref sign indicator ns ew"
-# Names as `simplified` leaves them. Where a file has several, the first listed wins. A shapefile
-# cuts its names to ten characters, as in finished_a.
+# Names as `simplified` leaves them. Where a file has several, the first listed wins.
 _NAMES = {
     "user": """user userid uid individuallocalidentifier individualid individual participant
         participantid person personid subject subjectid username patientid animalid studentid
         respondentid subscriberid beiweid pid deviceid device taglocalidentifier tagid vehicleid
-        taxiid""",
+        taxiid mmsi indident""",
     "device": "deviceid device devicetag devicename phoneid imei",
     "time": f"""timestamp datetime trackedat time utctime timeutc timestamputc datetimeutc
         utcdatetime utctimestamp timestampms unixtime unixtimestamp epoch epochtime gpstime fixtime
         recordedat checkintime localtime startedat starttime dateandtime ts t {STARTS}""",
     "date": "date utcdate dateutc localdate startdate arrivaldate",
-    "end": """end finishedat finisheda leavingdatetime leavingda endtime endedat endtimestamp
+    "end": """end finishedat leavingdatetime endtime endedat endtimestamp
         enddatetime timeend finish finishtime stoptime departure departuretime departedat departed
         leavetime leavingtime leftat exittime checkouttime""",
     "end_date": "enddate departuredate",
@@ -39,9 +38,11 @@ _NAMES = {
     "east_west": "ew ewindicator eastwest "
     + " ".join(f"lon{s} lng{s} long{s} longitude{s} gpslongitude{s}" for s in _SIDES.split()),
     "point": "geom geometry wkt",
-    "location": """location locationid locationi loc locid place placeid cell cellid tower towerid
+    "location": """location locationid loc locid place placeid cell cellid tower towerid
         antenna antennaid venue venueid poi poiid symbol venuename placename locationname
         poiname""",
+    "offset": """utcoffset timezoneoffset tzoffset gmtoffset offset offsetminutes utcoffsetminutes
+        timezoneoffsetminutes utcoffsetseconds utcoffsethours timezone tz""",
     "trajectory": "trajectory trajectoryid trajid tid",
     "accuracy": """accuracy horizontalaccuracy accuracym accuracymeters accuracymetres haccuracy
         hacc horizontalaccuracym horizontalaccuracymeters doubleaccuracy gpsaccuracy
@@ -55,7 +56,10 @@ _NAMES = {
 }
 NAMES = {role: names.split() for role, names in _NAMES.items()}
 NO_COLUMN = "none"  # in the setting `columns`: no column plays this role
-MOVEBANK = {"individuallocalidentifier", "taglocalidentifier", "eventid", "individualid"}
+MOVEBANK = (
+    r"\b(individuallocal|taglocal|indident)|(?=.*\blocationl(at)?\b).*\b(event|individual)id\b"
+)
+SHAPEFILE_LETTERS = 10
 
 
 @lru_cache(maxsize=4096)
@@ -83,7 +87,21 @@ def match_roles(names: Sequence[str], chosen: Mapping[Any, str]) -> dict[str, in
         spellings = [*usual, *(f"{name}utc" for name in usual if role in ("time", "end"))]
         if role not in chosen and (name := next((name for name in spellings if name in free), "")):
             roles[role] = free.pop(name)
+    is_placed = roles.keys() & {"point", "point_lat_lon", "location"}
+    for role in (role for role in NAMES if role not in {*roles, *chosen}):
+        loose = [at for at in sorted(free.values()) if _rank(names[at], role) < len(NAMES[role])]
+        if loose and not (is_placed and role in ("lat", "lon")):
+            roles[role] = free.pop(simple[min(loose, key=lambda at: _rank(names[at], role))])
     return roles
+
+
+@lru_cache(maxsize=65536)
+def _rank(name: str, role: str) -> int:
+    """Of the usual name that it has after a prefix, as value.time does, or that a shapefile cut."""
+    last = simplified(re.split(r"[.:/]|[_ ](?=(?i:latitude|longitude))", name)[-1])
+    cut = simplified(name) if len(name) == SHAPEFILE_LETTERS and role not in ("lat", "lon") else "?"
+    fits = [usual == last or (len(cut) > 6 and usual.startswith(cut)) for usual in NAMES[role]]
+    return [*fits, True].index(True)
 
 
 def trace_roles(names: Sequence[str], chosen: Mapping[Any, str]) -> dict[str, int]:
@@ -92,34 +110,39 @@ def trace_roles(names: Sequence[str], chosen: Mapping[Any, str]) -> dict[str, in
     has = listing(names)
     named = {role for role, name in chosen.items() if name.lower() != NO_COLUMN}
     is_only_ids = "location" in named and "lat" not in named
-    if is_only_ids or not roles.keys() & {"lat", "lon", "point"}:
+    if points := named & {"point", "point_lat_lon"}:
+        place = points
+    elif is_only_ids or not roles.keys() & {"lat", "lon", "point"}:
         place = {"location"}
     else:
         place = {"lat", "lon"} if roles.keys() & {"lat", "lon"} else {"point"}
-    if place == {"location"} and not ("location" in roles and roles.keys() & {"time", "date"}):
+    if place == {"location"} and "location" not in roles:
         raise NotATraceError(
-            f"no columns for a time and a position (latitude and longitude, or a location id). "
-            f"{has} Name them with `columns`, as in --columns time=WHEN,lat=Y,lon=X or --columns "
-            "time=WHEN,location=WHERE. If the file has no header, set `header` to false "
-            "(--no-header) and give their numbers."
+            f"no columns for a time and a position (latitude and longitude, or a location id). {has} "
+            "Name them with `columns`, as in --columns time=WHEN,lat=Y,lon=X or --columns "
+            "time=WHEN,location=WHERE. If the file has no header, add --no-header and give numbers."
         )
     if "time" not in roles and "date" in roles:
         roles["time"] = roles.pop("date")
     if "end" not in {*roles, *chosen} and "end_date" in roles:
         roles["end"] = roles.pop("end_date")
-    for role in sorted({"time", *place, *named} - roles.keys()):
+    for role in sorted({"time", *place, *named} - roles.keys(), key=lambda role: role != "time"):
         wanted = f" `{chosen[role]}`" if role in chosen else ""
-        raise MobpredError(
+        raise (MobpredError if "time" in roles else NotATraceError)(
             f"no {role} column{wanted}. {has} Name it with `columns` (--columns {role}=NAME)."
         )
     simple = [simplified(name) for name in names]
-    for role in sorted((place | {"time"}) - chosen.keys()):
-        if simple.count(simple[roles[role]]) > 1:
+    for role in sorted((place | {"time", "user"} & roles.keys()) - chosen.keys()):
+        name = names[roles[role]]
+        is_loose = role in ("lat", "lon") and simplified(name) not in NAMES[role]
+        rivals = sum(_rank(each, role) < len(NAMES[role]) for each in names) if is_loose else 0
+        rivals += 2 * (len(name) == SHAPEFILE_LETTERS and f"{name[:8]}_1" in names)  # both were cut
+        if rivals > 1 or (role != "user" and simple.count(simplified(name)) > 1):
             raise MobpredError(
                 f"two columns could be the {role}. {has} Choose one with `columns` "
                 f"(--columns {role}=NUMBER)."
             )
-    used = {"user", "time", "date", "trajectory", *place, *named}
+    used = {"user", "time", "date", "offset", "trajectory", *place, *named}
     if "location" not in place:
         used |= {"device", "accuracy", "north_south", "east_west"}
     # Beside a time of its own and a start, an end is that of the whole trip or session.
@@ -133,13 +156,31 @@ def listing(names: Sequence[str]) -> str:
     return f"Its columns are: {', '.join(name[:40] for name in names[:30])}."
 
 
-def says_utc(names: Sequence[str], at: int) -> bool:
-    """Whether a column of times is in UTC by its name, or by Movebank's definition of it."""
-    simple = set(map(simplified, names))
-    is_movebank = "locationlat" in simple and bool(simple & MOVEBANK)
-    return bool(re.search(r"(?i)utc|gmt", names[at])) or (
-        is_movebank and simplified(names[at]) == "timestamp"
-    )
+def zone_by_name(names: Sequence[str], at: int) -> str | None:
+    """The zone of a column of times, if its name or Movebank's definition of it gives one."""
+    if found := re.search(r"(?i)(?:utc|gmt) ?(?:([-+])(\d\d?):?(\d\d)?)?", names[at]):
+        return f"UTC{found[1]}{found[2]:0>2}:{found[3] or '00'}" if found[1] else "UTC"
+    is_movebank = re.search(MOVEBANK, " ".join(map(simplified, names)))
+    is_cut = len(names[at]) == SHAPEFILE_LETTERS and re.search(r"_(u|ut)$", names[at].lower())
+    return "UTC" if is_cut or (is_movebank and simplified(names[at]) == "timestamp") else None
+
+
+def require_header(names: Sequence[str]) -> None:
+    """Names end up in the results, so a row of data must never be taken for them."""
+    numbers = [
+        name for name in names if re.fullmatch(r"-?\d+", name) and not 1900 < int(name) < 2100
+    ]
+    is_numbering = all(0 <= int(name) <= len(names) for name in numbers)
+    is_value = re.search(r"(?<![-+\d])\d+:\d\d|\d[.,]\d{3}|\d{4}-\d\d-\d\d|\d{8}", " ".join(names))
+    if (is_value or not is_numbering) and not match_roles(names, {}).keys() & {
+        "time",
+        "date",
+        "user",
+    }:
+        raise NotATraceError(
+            "its first row looks like data, so it needs a header, or --no-header and the columns' "
+            "numbers, as in --columns user=1,time=2,lat=3,lon=4."
+        )
 
 
 def event_roles(names: Sequence[str]) -> dict[str, int]:
@@ -160,4 +201,4 @@ def row_id_column(names: Sequence[str], roles: Mapping[str, int]) -> int | None:
 
 def may_name_people(names: Sequence[str], chosen: Mapping[Any, str]) -> bool:
     roles = match_roles(names, chosen)
-    return "user" in roles or row_id_column(names, roles) is not None
+    return "user" in {*roles, *chosen} or row_id_column(names, roles) is not None

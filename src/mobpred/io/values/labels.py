@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.core.errors import MobpredError
-from mobpred.io.values.arrays import Column, as_numpy
+from mobpred.io.values.arrays import Column, as_numbers, as_numpy
 
 MAX_LABEL_CHARACTERS = 1000
 
@@ -38,7 +38,7 @@ def _runs(ids: pa.Array) -> tuple[pa.Array, np.ndarray]:
 
 def label_numbers(labels: pa.DictionaryArray) -> np.ndarray:
     """Each item's place in the dictionary, and -1 for null."""
-    return as_numpy(labels.indices.fill_null(-1) if labels.null_count else labels.indices)
+    return as_numbers(labels)
 
 
 def label_array(numbers: np.ndarray, dictionary: pa.Array) -> pa.DictionaryArray:
@@ -55,7 +55,7 @@ def _label(value: object) -> str | None:
     for encoding in () if text.isascii() else ("windows-1252", "latin-1"):
         with suppress(UnicodeError):  # Åsa is one person, also in a file that has her as Ã…sa
             text = text.encode(encoding).decode()
-    text = normalize("NFC", text).strip()
+    text = re.sub(r"\s*[\t\r\n]\s*", " ", normalize("NFC", text)).strip()
     if len(text) > MAX_LABEL_CHARACTERS or re.search(r"[\x00-\x1f\x7f]", text):
         raise MobpredError(
             f"the id {text[:40]!r} has a control character, or over {MAX_LABEL_CHARACTERS} characters."

@@ -77,7 +77,7 @@ def parse_points(column: Column) -> tuple[np.ndarray, np.ndarray]:
         return np.full(len(column), np.nan), np.full(len(column), np.nan)
     if is_text(column):
         is_other = pc.match_substring_regex(column, "(?i)MULTIPOINT|LINESTRING|POLYGON")
-        _require_mostly_points(as_numpy(is_other.fill_null(False)))
+        require_mostly_points(as_numpy(is_other.fill_null(False)))
         column = pc.extract_regex(
             pc.replace_substring(column, "\N{NO-BREAK SPACE}", " "),
             rf"(?i)\bPOINT\s*Z?M?\s*\(\s*(?P<x>{NUMERAL})\s+(?P<y>{NUMERAL})",
@@ -98,12 +98,12 @@ def shape_positions(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     import shapely
 
     is_other = shapely.get_num_coordinates(shapes) > 1
-    _require_mostly_points(is_other)
+    require_mostly_points(is_other)
     lon, lat = np.where(is_other, np.nan, shapely.bounds(shapes)[:, :2].T)
     return lat, lon
 
 
-def _require_mostly_points(is_other_shape: np.ndarray) -> None:
+def require_mostly_points(is_other_shape: np.ndarray) -> None:
     """A line that is drawn through the points is only a row with no position."""
     if 2 * is_other_shape.sum() > len(is_other_shape):
         raise NotATraceError(NOT_POINTS)

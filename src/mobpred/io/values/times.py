@@ -16,6 +16,7 @@ from mobpred.core.rows import TIME
 from mobpred.core.units import DAY_US, HOUR_US, MINUTE_US, SECOND_US
 from mobpred.io.values.arrays import NUMERAL, Column, as_numpy, is_text, only_matching
 from mobpred.io.values.dates import AmbiguousDatesError, days_since_epoch, settle_order
+from mobpred.io.values.offsets import SIGNED, offsets_in
 
 MISSING = np.iinfo(np.int64).min  # NumPy's and pandas' NaT
 WALL_CLOCK = pa.timestamp("us")
@@ -46,10 +47,19 @@ class TimeParser:
     reread: Callable[[], Iterable[Column]] | None = None
     has_unix_times: bool = False
 
-    def parse(self, column: Column, people: np.ndarray | None = None) -> np.ndarray:
-        """MISSING where unreadable. `people` tells apart those who share a repeated hour."""
+    def parse(self, column: Column) -> np.ndarray:
+        return self.columns(column)["time"]
+
+    def columns(
+        self, column: Column, people: np.ndarray | None = None, offset: np.ndarray | None = None
+    ) -> dict[str, np.ndarray]:
+        """`time`, which is MISSING where unreadable, and any `offset` that is given or written.
+
+        `people` tells apart those who share a repeated hour.
+        """
         if pa.types.is_dictionary(column.type):
             column = column.cast(column.type.value_type)
+        written, own_offset = column, None
         if is_text(column):
             column = _as_typed(column)
         if pa.types.is_date(column.type):
@@ -57,17 +67,27 @@ class TimeParser:
         if pa.types.is_timestamp(column.type):
             time = _integers(column.cast(pa.timestamp("us", column.type.tz), safe=False))
             is_local = np.full(len(time), column.type.tz is None)
+            if column.type.tz and column.null_count < len(column):
+                own_offset = offsets_in(written, column)
         elif is_text(column):
-            time, is_local = self._from_text(column)
+            time, is_local, own_offset = self._from_text(column)
         else:
             time, is_local = self._from_numbers(column)
+        if offset is not None and not self.zone:
+            if (is_shifted := is_local & (time != MISSING) & ~np.isnan(offset)).any():
+                self.notes.assume("times beside a column of offsets are local times")
+            time = time - np.where(is_shifted, offset, 0).astype(np.int64) * MINUTE_US
+            is_local = is_local & ~is_shifted
         if is_local.any() and (is_local := is_local & (time != MISSING)).any():
             self.notes.assume(f"times with no offset are in {self.zone or 'UTC'}")
             if self.zone not in (None, "UTC"):
                 time = time.copy()
                 who = np.zeros(len(time), int) if people is None else people
                 time[is_local] = _from_wall_clock(time[is_local], who[is_local], str(self.zone))
-        return time
+        offset = own_offset if offset is None else offset
+        return {"time": time} | (
+            {} if offset is None or np.isnan(offset).all() else {"offset": offset}
+        )
 
     def _from_numbers(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
         values = as_numpy(column.cast(pa.float64(), safe=False))
@@ -78,7 +98,7 @@ class TimeParser:
             spaced = pc.replace_substring_regex(
                 pc.utf8_rpad(digits, 14, "0"), r"^(\d{8})(\d{6})$", r"\1 \2"
             )
-            return self._from_text(spaced)
+            return self._from_text(spaced)[:2]
         if self.unit is None:
             micros = np.round(values * self._units_us(values, typical))
         elif self.unit == "excel":
@@ -102,7 +122,7 @@ class TimeParser:
             )
         return np.array([np.nan, *UNIT_US.values()])[size]
 
-    def _from_text(self, text: Column) -> tuple[np.ndarray, np.ndarray]:
+    def _from_text(self, text: Column) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Parse each distinct date and each distinct clock once."""
         dates, clocks = _split(text)
         if self.date_order is None:
@@ -110,9 +130,10 @@ class TimeParser:
         days = [days_since_epoch(date, self.date_order) for date in dates.dictionary.to_pylist()]
         day = np.array(days, float)[as_numpy(dates.indices)]
         parsed = np.array([_parse_clock(clock) for clock in clocks.dictionary.to_pylist()], float)
-        clock, offset = parsed.reshape(-1, 2)[as_numpy(clocks.indices)].T
+        clock, offset, minutes = parsed.reshape(-1, 3)[as_numpy(clocks.indices)].T
         micros = day * DAY_US + clock - np.nan_to_num(offset)
-        return np.where(np.isnan(micros), MISSING, micros).astype(np.int64), np.isnan(offset)
+        time = np.where(np.isnan(micros), MISSING, micros).astype(np.int64)
+        return time, np.isnan(offset), minutes.astype(np.float32)
 
     def _settle_order(self, dates: list[str]) -> None:
         try:
@@ -159,29 +180,28 @@ def _split(text: Column) -> tuple[pa.DictionaryArray, pa.DictionaryArray]:
     return date.dictionary_encode(), parts.field("clock").dictionary_encode()
 
 
-def _parse_clock(text: str) -> tuple[float, float]:
-    """Microseconds since midnight, and the offset from UTC. Each is NaN if it is not there."""
+def _parse_clock(text: str) -> tuple[float, float, float]:
+    """Microseconds since midnight, and from UTC, and the latter in minutes if it is local time's."""
     found = CLOCK.fullmatch(text or "0:00")
-    if not found:
-        return np.nan, np.nan
-    hour, minute, second = (int(part or 0) for part in found.groups()[:3])
-    if hour > 24 or minute > 59 or second > 60:
-        return np.nan, np.nan
+    hour, minute, second = (
+        int(part or 0) for part in (found.groups()[:3] if found else (99, 0, 0))
+    )
+    if not found or hour > 24 or minute > 59 or second > 60:
+        return np.nan, np.nan, np.nan
     if found[5]:
         hour = hour % 12 + 12 * (found[5].lower() == "p")
     clock = hour * HOUR_US + minute * MINUTE_US + round(float(f"{second}.{found[4] or 0}") * 1e6)
-    zone = re.fullmatch(
-        r"(?i)(?:Z|UTC|GMT)?\s*(?:([-+−])(\d\d?):?(\d\d)?)?(?:\s*[(\[].*)?", found[6]
-    )
-    if zone is None and found[6].isalpha():
+    name = found[6].strip("()[] ")
+    zone = re.fullmatch(rf"(?i)(?:Z|UTC|GMT)?\s*(?:{SIGNED})?(?:\s*[(\[].*)?", name)
+    if zone is None and re.fullmatch(r"[A-Za-z][A-Za-z/_ ]*", name):
         raise MobpredError(
-            f"the zone `{found[6]}` means different things in different countries. Write an offset, "
-            "such as -05:00, or remove it and set `timezone` (--timezone)."
+            f"the zone `{name}` is a name, and some names mean different things in different "
+            "countries. Write an offset, such as -05:00, or remove it and set `timezone` (--timezone)."
         )
-    if zone is None or not found[6]:
-        return clock if zone else np.nan, np.nan
-    offset = int(zone[2] or 0) * HOUR_US + int(zone[3] or 0) * MINUTE_US
-    return clock, offset if zone[1] == "+" else -offset
+    if zone is None or not name:
+        return clock if zone else np.nan, np.nan, np.nan
+    minutes = (60 * int(zone[2] or 0) + int(zone[3] or 0)) * (1 if zone[1] == "+" else -1)
+    return clock, minutes * MINUTE_US, minutes if zone[1] else np.nan
 
 
 def _from_wall_clock(wall: np.ndarray, people: np.ndarray, zone: str) -> np.ndarray:

@@ -2,8 +2,8 @@
 
 import msgspec
 
+from mobpred.io.google.timeline import Candidate, PathPoint, Segment, Visit
 from mobpred.io.values.positions import from_e7
-from mobpred.io.values.timeline import Candidate, PathPoint, Segment, Visit
 
 
 class Point(msgspec.Struct, rename="camel", gc=False):

@@ -2,6 +2,7 @@
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -41,6 +42,7 @@ class Segment(msgspec.Struct, rename="camel", gc=False):
     end_time: str | None = None
     timeline_path: list[PathPoint] = []
     visit: Visit | None = None
+    start_time_timezone_utc_offset_minutes: float | None = None
 
 
 def timeline_fixes(
@@ -55,7 +57,14 @@ def timeline_fixes(
     fixes = _path_fixes(segments, times)
     for level in sorted(layers, reverse=True):
         fixes = _with_visits(fixes, layers[level], times, notes)
-    return fixes
+    # Android writes every time in the phone's present zone, and the local offset beside it.
+    starts = times.columns(_text([segment.start_time for segment in segments]))
+    offset = np.array(
+        [each.start_time_timezone_utc_offset_minutes for each in segments], np.float32
+    )
+    offset = starts.get("offset", offset) if np.isnan(offset).all() else offset
+    known = pd.Series(offset, starts["time"]).dropna().groupby(level=0).last()
+    return fixes | {"offset": known.reindex(fixes["time"], method="ffill").to_numpy(np.float32)}
 
 
 def _path_fixes(segments: list[Segment], times: TimeParser) -> dict[str, np.ndarray]:
@@ -101,7 +110,7 @@ def _with_visits(
     is_free = fixes["time"] > covered_until[np.searchsorted(start, fixes["time"], "right")]
     is_free |= fixes["time"] == MISSING
     notes.counts["replaced", "Timeline point inside a visit"] += int(np.count_nonzero(~is_free))
-    added = {"time": time, "lat": lat[visit], "lon": lon[visit], "accuracy": np.zeros(len(time))}
+    added = {"time": time, "lat": lat[visit], "lon": lon[visit], "accuracy": time * np.nan}
     return {name: np.concatenate([fixes[name][is_free], added[name]]) for name in added}
 
 

@@ -1,0 +1,47 @@
+"""Nobody is in two places at once, so rows that keep saying so are those of several people."""
+
+import numpy as np
+import pyarrow as pa
+
+from mobpred.core.units import HOUR_US, SECOND_US
+from mobpred.io.assembled.ties import rounding_us
+from mobpred.io.tables.mixing import MAX_SPEED_M_S, SOON_US, Trace
+from mobpred.io.values.arrays import as_numpy
+from mobpred.io.values.positions import METRES_PER_DEGREE
+
+APART_M, FLYING_M_S, MIN_CASES, MIN_SHARE = 500, 300, 5, 0.2
+
+
+def suspicious_steps(table: pa.Table, time_us: np.ndarray) -> np.ndarray:
+    """A quick and generous test of each row against the next, which spares most people the rest."""
+    found = np.diff(as_numpy(table["run"])) != 0
+    if "end" in table.column_names:
+        found |= as_numpy(table["end"]).view(np.int64)[:-1] > time_us[1:]
+    for name in {"lat", "lon"} & {*table.column_names}:
+        degrees = np.abs(np.diff(as_numpy(table[name])))
+        at = np.flatnonzero(degrees > 0.003)
+        most_m = 2 * METRES_PER_DEGREE * degrees[at]
+        found[at] |= most_m > MAX_SPEED_M_S * (time_us[at + 1] - time_us[at]) / SECOND_US
+    return np.flatnonzero(found)
+
+
+def is_several_people(own: pa.Table) -> bool:
+    """Stays that overlap, leaps to and fro that nobody could make, or runs that each go their way."""
+    trace, row = Trace(own), np.arange(len(own) - 2)
+    time_us, rounded_us = trace.time_us, rounding_us(trace.time_us)
+    leap_m, back_m = trace.apart_m(row, row + 1), trace.apart_m(row, row + 2)
+    is_torn = np.zeros(len(row), bool)
+    if "end" in own.column_names and not own["end"].null_count:
+        end_us = as_numpy(own["end"]).view(np.int64)
+        is_torn |= end_us[row] > (time_us + (end_us - time_us) // 2)[row + 1] + rounded_us
+    if rounded_us <= HOUR_US and trace.has_positions:
+        turn_m = leap_m / 3 if rounded_us else np.maximum(leap_m, trace.apart_m(row + 1, row + 2))
+        seconds = np.diff(time_us)[row] / SECOND_US
+        reach_m = seconds * np.where(seconds > 300, FLYING_M_S, MAX_SPEED_M_S)
+        is_torn |= (leap_m > reach_m) & (back_m < turn_m)
+    if rounded_us <= HOUR_US:
+        one, after = trace.own_steps(as_numpy(own["run"]))
+        is_on_its_way = (after > one + 1) & (time_us[after] - time_us[one] <= SOON_US)
+        is_on_its_way &= trace.apart_m(one, after) < trace.apart_m(one, one + 1) / 3
+        is_torn[one[is_on_its_way]] = True
+    return int(np.sum(is_torn & (leap_m > APART_M))) >= max(MIN_CASES, MIN_SHARE * len(own))

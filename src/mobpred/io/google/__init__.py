@@ -1,0 +1,1 @@
+"""The layouts of Google's exports, which `formats.google` reads."""
