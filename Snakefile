@@ -60,8 +60,8 @@ rule leaderboard:
 
 onstart:
     try:
-        prepare_slurm(workflow.executor_settings)
         plan.begin()
+        prepare_slurm(workflow.executor_settings, plan.work.path)
     except MobpredError as error:
         raise WorkflowError(str(error)) from None
 

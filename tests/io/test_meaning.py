@@ -77,6 +77,9 @@ def test_a_shapefile_s_cut_names_and_undeclared_encoding(tmp_path):
     (tmp_path / "a.cpg").unlink()
     found = mobpred.read(tmp_path / "a.shp", timezone="Asia/Tokyo")
     assert (found["user"].tolist(), found["time"].dt.hour.tolist()) == (["Åsa€"], [8])
+    save(pd.DataFrame({"timestamp_utc": times}), tmp_path / "c.shp")
+    with pytest.raises(mobpred.MobpredError, match="may have said UTC"):
+        mobpred.read(tmp_path / "c.shp", timezone="Asia/Tokyo")
     movebank = {"timestamp": times, "individual-taxon": "stork", "individual-local-identifier": "a"}
     save(pd.DataFrame(movebank | {"tag-local-identifier": "t"}), tmp_path / "b.shp")
     with pytest.raises(mobpred.MobpredError, match="two columns could be the user"):

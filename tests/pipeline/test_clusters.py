@@ -133,9 +133,9 @@ def test_slurm_with_and_without_accounting(tmp_path, monkeypatch, sacct, asked):
     settings = SimpleNamespace(no_account=False, status_command="sacct")
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(MobpredError, match="`sbatch` was not found"):
-        hosts.prepare_slurm(settings)
+        hosts.prepare_slurm(settings, tmp_path)
     mock(tmp_path, sbatch="", sacct=sacct)
-    hosts.prepare_slurm(settings)
+    hosts.prepare_slurm(settings, tmp_path)
     assert settings.status_command == asked
 
 
@@ -154,7 +154,8 @@ def test_a_launch_inside_a_job_keeps_the_way_to_the_cluster(monkeypatch):
     ],
 )
 def test_the_scheduler_s_reason_is_printed(tmp_path, sbatch, cause):
-    quiet = dict.fromkeys(["scancel", "scontrol", "sacctmgr", "srun"], "")
+    quiet = dict.fromkeys(["scancel", "sacctmgr", "srun"], "")
+    quiet["scontrol"] = "echo MinJobAge = 300"
     slurm = mock(
         tmp_path,
         sbatch=sbatch,
@@ -180,6 +181,5 @@ def test_the_scheduler_s_reason_is_printed(tmp_path, sbatch, cause):
         "slurm",
     ]
     assert (
-        cause
-        in mobpred("run", *arguments, "--", *eager, env=slurm, check=False, timeout=100).stderr
+        cause in mobpred("run", *arguments, "--", *eager, env=slurm, check=False, timeout=60).stderr
     )

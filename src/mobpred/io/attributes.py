@@ -47,7 +47,7 @@ def _values(column: Column) -> pd.Series:
 
 
 def _by_person(table: Tabular) -> pd.DataFrame:
-    require_header(names := [name.strip() for name in table.names])
+    require_header(names := [name.strip() for name in table.names], {})
     at = match_roles(names, {}).get("user", row_id_column(names, {}) or 0)
     blocks = [block() for block in table.blocks(dict.fromkeys(range(len(names)), "attribute"))]
     if len(names) < 2 or not blocks:

@@ -179,9 +179,9 @@ def _unbroken(column: pa.ChunkedArray) -> pa.Array:
     if column.type != LABEL:
         return column.combine_chunks()
     labels = pa.concat_arrays([chunk.dictionary for chunk in column.chunks]).dictionary_encode()
-    numbers, indices = as_numpy(labels.indices), np.empty(len(column), np.int32)
+    numbers, indices = as_numpy(labels.indices), np.zeros(len(column), np.int32)
     label = row = 0
-    for chunk in column.chunks:
+    for chunk in column.chunks if len(labels.dictionary) != 1 or column.null_count else ():
         own = np.append(numbers[label : label + len(chunk.dictionary)], np.int32(-1))
         np.take(own, label_numbers(chunk), out=indices[row : row + len(chunk)], mode="wrap")
         label, row = label + len(chunk.dictionary), row + len(chunk)

@@ -132,4 +132,6 @@ def _cause(work: WorkFolder) -> str:
         text,
         re.MULTILINE,
     )
-    return "\n".join([*last[:1], f"The workflow failed. Its log is {log}."])
+    return "\n".join(
+        [*(text.strip() for text in last[:1]), f"The workflow failed. Its log is {log}."]
+    )

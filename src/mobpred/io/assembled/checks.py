@@ -9,7 +9,7 @@ from mobpred.core.notes import AT_ONCE, Notes
 from mobpred.core.rows import CONTEXT
 from mobpred.core.settings import ReadSettings
 from mobpred.io.assembled.devices import LEFT_BEHIND, left_behind
-from mobpred.io.assembled.overlaps import MIN_CASES, is_several_people, suspicious_steps
+from mobpred.io.assembled.overlaps import is_several_people, is_too_many, suspicious_steps
 from mobpred.io.assembled.strays import STRAY, stray_times
 from mobpred.io.assembled.ties import BY_FILE_ORDER, DUPLICATE, duplicates, rounding_us
 from mobpred.io.screen import NO_POSITION, form_of
@@ -34,9 +34,8 @@ def checked(table: pa.Table, people: People, settings: ReadSettings, notes: Note
 
     if {"lat", "location"} <= set(table.column_names):
         table = _without_rare_ids(table, people, notes)
-        drop(
-            NO_POSITION, slice(None), np.isnan(table["lat"]) & as_numpy(table["location"].is_null())
-        )
+        is_nowhere = np.isnan(as_numpy(table["lat"])) & as_numpy(table["location"].is_null())
+        drop(NO_POSITION, slice(None), is_nowhere)
     if "end" in table.column_names and table["end"].null_count:
         _require_stays_or_fixes(table, people)
     steps = np.empty(0, int)
@@ -53,7 +52,11 @@ def checked(table: pa.Table, people: People, settings: ReadSettings, notes: Note
             drop(STRAY, rows, strays)
         if "device" in table.column_names:
             drop(LEFT_BEHIND, rows, _left_behind(table[rows], time_us[rows], user))
-        if cases >= MIN_CASES and not table["source"][rows].null_count:
+        if (
+            cases
+            and is_too_many(cases, is_kept[rows].sum())
+            and not table["source"][rows].null_count
+        ):
             drop(AT_ONCE, rows, is_several_people(table[rows].filter(is_kept[rows])))
     table = table if is_kept.all() else table.filter(is_kept).combine_chunks()
     unsaid = [n for n in ("offset", "location") if n in table.column_names and _is_blank(table[n])]

@@ -14,12 +14,12 @@ APART_M, FLYING_M_S, MIN_CASES, MIN_SHARE = 500, 300, 5, 0.2
 
 def suspicious_steps(table: pa.Table, time_us: np.ndarray) -> np.ndarray:
     """A quick and generous test of each row against the next, which spares most people the rest."""
-    found = np.diff(as_numpy(table["run"])) != 0
+    found = as_numpy(table["run"])[1:] != as_numpy(table["run"])[:-1]
     if "end" in table.column_names:
         found |= as_numpy(table["end"]).view(np.int64)[:-1] > time_us[1:]
     for name in {"lat", "lon"} & {*table.column_names}:
-        degrees = np.abs(np.diff(as_numpy(table[name])))
-        at = np.flatnonzero(degrees > 0.003)
+        degrees = np.diff(as_numpy(table[name]))
+        at = np.flatnonzero(np.abs(degrees, out=degrees) > APART_M / 2 / METRES_PER_DEGREE)
         most_m = 2 * METRES_PER_DEGREE * degrees[at]
         found[at] |= most_m > MAX_SPEED_M_S * (time_us[at + 1] - time_us[at]) / SECOND_US
     return np.flatnonzero(found)
@@ -44,4 +44,8 @@ def is_several_people(own: pa.Table) -> bool:
         is_on_its_way = (after > one + 1) & (time_us[after] - time_us[one] <= SOON_US)
         is_on_its_way &= trace.apart_m(one, after) < trace.apart_m(one, one + 1) / 3
         is_torn[one[is_on_its_way]] = True
-    return int(np.sum(is_torn & (leap_m > APART_M))) >= max(MIN_CASES, MIN_SHARE * len(own))
+    return is_too_many(np.sum(is_torn & (leap_m > APART_M)), len(own))
+
+
+def is_too_many(cases: int, rows: int) -> bool:
+    return cases >= max(MIN_CASES, MIN_SHARE * rows)

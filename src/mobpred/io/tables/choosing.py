@@ -28,12 +28,16 @@ from mobpred.io.values.positions import parse_degrees, parse_points
 OUTPUT_NAMES = ("user", "time", "end", "lat", "lon", "location", "trajectory")
 SCOPE, FILE_SCOPE = "within:", "within:file"  # what a person's id counts within
 LIKE_A_TIME = r"\d:\d|^\d{8}|\d[-/. ]\w+[-/. ]\d"
+BY_CONTENT = {  # by role: those that make it needless, and what its values look like
+    "point": (("lat", "lon", "point_lat_lon"), r"(?i)^(SRID=\d+;)?POINT ?Z?M? ?\("),
+    "time": (("date",), r"\d{4}.*\d:\d\d|\d[-/.]\w+[-/.]\d+ \d+:\d\d|\d:\d\d.*\d{4}"),
+}
 MIN_ROWS_FOR_REPEATS = 50  # among fewer, it means nothing if no id repeats
 
 
 def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
     """The position of the column for each role, and for each column of `context`."""
-    require_header(table.names)
+    require_header(table.names, settings.columns)
     chosen, scopes = dict(settings.columns), []
     if "+" in chosen.get("user", "") and chosen["user"] not in table.names:
         *scopes, chosen["user"] = (name.strip() for name in chosen["user"].split("+"))
@@ -44,6 +48,12 @@ def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
         roles[FILE_SCOPE if is_file else f"{SCOPE}{at}"] = at
     if "offset" in roles and "offset" not in chosen and not _holds_offsets(table, roles["offset"]):
         del roles["offset"]
+    is_cut = table.format == "shapefile" and table.names[roles["time"]][9:] == "_"
+    if is_cut and settings.timezone not in (None, "UTC") and "time" not in chosen:
+        raise MobpredError(
+            "the name of its time column is cut short, and may have said UTC. If so, rename it to "
+            f"time_utc. If not, add --columns time={table.names[roles['time']]}."
+        )
     if settings.one_person:
         roles.pop("user", None)
         roles |= _device_column(table.names, settings)
@@ -68,34 +78,21 @@ def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
 
 def _by_content(table: Tabular, chosen: dict) -> dict[str, str]:
     """The numbers of the only column of points and the only one of times, if names tell neither."""
-    roles = match_roles(table.names, chosen)
-    found: dict[str, str] = {}
-    for role, others, pattern in (
-        ("point", {"lat", "lon", "point_lat_lon"}, r"(?i)^(SRID=\d+;)?POINT ?Z?M? ?\("),
-        ("time", {"date"}, r"\d{4}.*\d:\d\d|\d[-/.]\w+[-/.]\d+ \d+:\d\d|\d:\d\d.*\d{4}"),
-    ):
-        free = [
-            at
-            for at in range(len(table.names))
-            if at not in roles.values() or at == roles.get("location")
-        ]
-        is_asked = not {role, *others} & {*roles, *chosen} and (role, "location" in chosen) != (
-            "point",
-            True,
-        )
-        fitting = [
-            at
-            for at, values in zip(
-                free, table.sample(free) if is_asked and free else [], strict=False
-            )
-            if _mostly_like(values[:200], pattern)
-        ]
-        if len(fitting) > 1 and {*roles, *found} & {"lat", "point", "location"}:
+    roles, found = match_roles(table.names, chosen), dict[str, str]()
+    taken = {at for role, at in roles.items() if role != "location" or role in chosen}
+    free = sorted({*range(len(table.names))} - taken)
+    for role, (others, pattern) in BY_CONTENT.items():
+        if {role, *others} & {*roles, *chosen} or not free:
+            continue
+        samples = zip(free, table.sample(free), strict=True)
+        fitting = [at for at, values in samples if _mostly_like(values[:200], pattern)]
+        if len(fitting) == 1 and (role == "time" or "location" not in chosen):
+            found[role] = str(fitting[0] + 1)
+        elif len(fitting) > 1 and {*roles, *found} & {"lat", "point", "location"}:
             raise MobpredError(
                 f"no {role} column has a usual name, and several could be it. {listing(table.names)} "
                 f"Choose one with `columns` (--columns {role}=NAME)."
             )
-        found |= {role: str(fitting[0] + 1)} if len(fitting) == 1 else {}
     return found
 
 

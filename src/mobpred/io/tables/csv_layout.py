@@ -75,5 +75,6 @@ def _split(line: bytes, separator: str) -> list[str]:
 
 
 def _is_units_row(line: bytes, separator: str) -> bool:
-    is_whole = any(_split(line, separator)) and line.count(b'"') % 2 == 0
+    fields = _split(line, separator)
+    is_whole = any(fields) and not any(map(str.isdecimal, fields)) and line.count(b'"') % 2 == 0
     return is_whole and not re.search(rb"\d\d", line.replace(b"WGS84", b""))

@@ -165,18 +165,13 @@ def zone_by_name(names: Sequence[str], at: int) -> str | None:
     return "UTC" if is_cut or (is_movebank and simplified(names[at]) == "timestamp") else None
 
 
-def require_header(names: Sequence[str]) -> None:
+def require_header(names: Sequence[str], chosen: Mapping[Any, str]) -> None:
     """Names end up in the results, so a row of data must never be taken for them."""
-    numbers = [
-        name for name in names if re.fullmatch(r"-?\d+", name) and not 1900 < int(name) < 2100
-    ]
-    is_numbering = all(0 <= int(name) <= len(names) for name in numbers)
+    numbers = [int(name) for name in names if re.fullmatch(r"-?\d{1,20}", name)]
     is_value = re.search(r"(?<![-+\d])\d+:\d\d|\d[.,]\d{3}|\d{4}-\d\d-\d\d|\d{8}", " ".join(names))
-    if (is_value or not is_numbering) and not match_roles(names, {}).keys() & {
-        "time",
-        "date",
-        "user",
-    }:
+    is_id = not all(0 <= number <= len(names) or 1900 < number < 2100 for number in numbers)
+    by_name = {role: name for role, name in chosen.items() if not name.isdecimal()}
+    if (is_value or is_id) and len(match_roles(names, by_name)) < 2:
         raise NotATraceError(
             "its first row looks like data, so it needs a header, or --no-header and the columns' "
             "numbers, as in --columns user=1,time=2,lat=3,lon=4."
