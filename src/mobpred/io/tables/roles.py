@@ -16,6 +16,7 @@ from mobpred.core.threads import in_threads
 from mobpred.core.units import DAY_US
 from mobpred.io.protocol import InputFile
 from mobpred.io.screen import screen
+from mobpred.io.tables import yjmob
 from mobpred.io.tables.choosing import FILE_SCOPE, SCOPE, choose_roles
 from mobpred.io.tables.identity import SUSPECT, as_one_person, suspect_columns
 from mobpred.io.tables.tabular import OVERLONG_ROWS, Block, Tabular
@@ -35,6 +36,8 @@ def read_table(
     table: Tabular, file: InputFile, settings: ReadSettings, notes: Notes
 ) -> Iterator[pa.Table]:
     """Its fixes, or its events if it was given as a file of events."""
+    if table.names == yjmob.NAMES and not settings.columns:
+        table = yjmob.as_fixes(table, settings, notes)
     roles = event_roles(table.names) if file.is_events else choose_roles(table, settings)
     found = ", ".join(
         f"{role.split(':')[0]} from `{table.names[at]}`" for role, at in roles.items()
