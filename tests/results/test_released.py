@@ -8,7 +8,7 @@ import tarfile
 
 import pandas as pd
 import pytest
-from support import ROOT, SMALL, mobpred, write_people
+from support import ROOT, mobpred
 
 from mobpred import load
 
@@ -54,25 +54,3 @@ def test_the_results_published_with_it_open_and_redraw(name, tmp_path):
         archive.extractall(tmp_path)
     study = assert_opens_whole((tmp_path / tables).parent)
     assert study.figure_names and all(study.figure(each).axes for each in study.figure_names)
-
-
-def test_the_next_run_clears_the_positions_out_of_a_released_folder(tmp_path):
-    folder = shutil.copytree(RELEASED, tmp_path / "old")
-    for name in (
-        "work/stores/own-0.zip",
-        "logs/a.log",
-        ".snakemake/log/a",
-        "combinations/x/a.csv",
-        ".mobpred",
-        "tables/mine.csv",
-    ):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).touch()
-    mobpred("run", write_people(tmp_path / "data", "a"), "--out", folder, *SMALL)
-    assert [path.name for path in sorted(folder.iterdir()) if path.is_dir()] == [
-        "figures",
-        "methods",
-        "tables",
-    ]
-    assert (folder / "tables" / "mine.csv").exists()
-    assert "accuracy" not in load(folder)

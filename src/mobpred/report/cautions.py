@@ -149,9 +149,16 @@ def _on_input(results: Tables) -> Iterator[str]:
         more = ", and more" * (len(skipped) > MAX_NAMED_FILES)
         yield f"Reading skipped {counted(len(skipped), 'file')} ({names}{more}). notes.csv says why."
     if results.settings.timezone is None:
-        assumed = results["notes"]["note"]
+        assumed, is_in_utc = (
+            results["notes"]["note"],
+            (results["people"]["timezone"] == "UTC").any(),
+        )
         if len(zone := assumed[assumed.str.startswith("times with no offset")]):
             said = sentence(zone.iloc[0].replace(" are in ", " were taken to be in "))
             yield f"{said} If they are local times, give their zone with `--timezone`."
-        elif not results.has_positions and (results.has("accuracy") or results.has("estimates")):
+        elif (
+            is_in_utc
+            and not results.has_positions
+            and (results.has("accuracy") or results.has("estimates"))
+        ):
             yield "Hours and weekdays were taken in UTC. Give the local zone with `--timezone`."

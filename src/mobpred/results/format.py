@@ -49,7 +49,10 @@ def write_description(settings: StudySettings, folder: Path) -> None:
 
 
 def table_sources(folder: Path) -> dict[str, Callable[[], pa.Table]]:
-    files = {name: folder / "tables" / f"{name}.csv" for name in SCHEMAS}
+    ours = (
+        name for name in SCHEMAS if not ResultsFolder(folder).is_users_own(f"tables/{name}.csv")
+    )
+    files = {name: folder / "tables" / f"{name}.csv" for name in ours}
     return {
         name: partial(_read, file, SCHEMAS[name]) for name, file in files.items() if file.exists()
     }
