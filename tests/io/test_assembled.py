@@ -170,6 +170,11 @@ def test_a_study_of_a_traveller_and_of_fixed_offsets():
     assert [zone_of(person, None) for person in found] == ["UTC+09:00", "UTC-07:00"]
 
 
+def test_events_have_no_offsets():
+    rows = pd.DataFrame({"user": ["a"], "time": "2024-03-04T08:00:00+01:00", "kind": "sms_sent"})
+    assert list(mobpred.read_events(rows)) == ["user", "time", "kind", "peer"]
+
+
 def test_a_timeline_s_own_offsets_count(read):
     segment = {
         "startTime": "2024-03-04T03:30:00+01:00",

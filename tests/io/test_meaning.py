@@ -112,10 +112,11 @@ def test_hidden_sheets_are_not_read_and_merged_cells_are_filled(tmp_path):
     assert mobpred.read(tmp_path / "a.xlsx")["user"].tolist() == ["ann", "ann"]
 
 
-def test_line_breaks_and_tabs_in_ids_are_spaces(read):
-    rows = '"ann\nlee",2024-03-04 08:00,"big\tcafe"\nann lee,2024-03-04 09:00,big cafe\n'
-    found = read("user,time,venue\n" + rows)
-    assert (found["user"].tolist(), set(found["location"])) == (["ann lee"] * 2, {"big cafe"})
+def test_a_tab_in_a_venue_is_a_space_and_a_line_break_makes_no_new_person(read):
+    rows = 'user,time,venue\nann,2024-03-04 08:00,"big\tcafe"\nann,2024-03-04 09:00,big cafe\n'
+    assert read(rows)["location"].tolist() == ["big cafe"] * 2
+    with pytest.raises(mobpred.MobpredError, match="line break"):
+        read(rows.replace("ann", '"a\nnn"', 1))
 
 
 @pytest.mark.parametrize(("first", "second"), [('"late', '"late'), ('"', '"'), ('"a', '5"')])

@@ -60,7 +60,7 @@ def test_a_folder_of_version_0_1_is_left_as_it_is(tmp_path):
 
 def test_no_working_folder_lies_inside_a_results_folder(tmp_path):
     def claim(name):
-        (plan := Plan.from_config({"results": tmp_path / name})).claim()
+        (plan := Plan.from_config({"results": tmp_path / name})).begin()
         return plan.work.path
 
     inner = claim("results/mine")
@@ -76,6 +76,8 @@ def test_groups_name_no_place_and_na_is_a_group(tmp_path):
     secret = {
         "a": ["55.6761, 12.5683", "55.7012, 12.6001"],
         "b": ["4b5bc7eef964a520", "4ace6c89f964a520"],
+        "coarse": ["55.67 12.56", "55.70 12.60"],
+        "sexagesimal": ["55°40'N 12°34'E", "55°42'N 12°36'E"],
         "c": [4211, 4212],
         "home_tower": [17, 42],
         "favouriteVenue": ["Cafe Blue", "Gym"],

@@ -26,13 +26,20 @@ RIVALS = {"study": "heatmaps", "heatmaps": "study"}  # targets that write the sa
 def shared_folder_around(path: Path) -> Path | None:
     """The outermost results folder that `path` lies in."""
     outer = reversed(path.resolve().parents)
-    return next((folder for folder in outer if (folder / MARKER).is_file()), None)
+    return next((folder for folder in outer if ResultsFolder(folder).holds_a_study), None)
 
 
 class ResultsFolder:
     def __init__(self, path: Path) -> None:
         self.path, self.marker, self._record = path, path / MARKER, path / ".mobpred.json"
         self._ledger = Ledger(self.marker)
+
+    @property
+    def holds_a_study(self) -> bool:
+        """Finished or not. A folder that was only drawn into has the marker alone."""
+        return self.marker.is_file() and any(
+            map(Path.exists, [self._record, self.path / DESCRIPTION])
+        )
 
     @property
     def has_record(self) -> bool:
@@ -51,6 +58,9 @@ class ResultsFolder:
                 until = last.stat().st_mtime  # Snakemake touches its own outputs a little later
                 slack = {name: 0 if name.startswith("methods/") else 60 for name in files}
                 files = {n: p for n, p in files.items() if p.stat().st_mtime <= until + slack[n]}
+            if target == "combinations":  # which it did not list
+                found = self.path.glob("combinations/*/*-order*-*min.csv")
+                files = {str(path.relative_to(self.path)): path for path in found}
             self._ledger.note(files, target)
 
     def require_free(self, names: Iterable[str]) -> None:
@@ -63,8 +73,8 @@ class ResultsFolder:
 
     def is_users_own(self, name: str) -> bool:
         """Whether mobpred has delivered files here, but never one of this name."""
-        written = self._ledger.names()
-        return DESCRIPTION in written and name not in written
+        written = {*self._ledger.names(), *self.files_of("study")}
+        return DESCRIPTION in self._ledger.names() and name not in written
 
     def holds(self, target: str, fingerprint: str) -> bool:
         is_whole = all((self.path / name).exists() for name in self.files_of(target))

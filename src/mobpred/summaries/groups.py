@@ -18,7 +18,7 @@ from mobpred.summaries.tables import Tables
 MIN_PEOPLE, MAX_GROUPS, MAX_CODES = 2, 12, 6
 MOSTLY_NUMBERS = 0.8
 # Words, small numbers such as ages, years and round sums. Anything else may be a position or an id.
-HARMLESS = r"[^\W\d]+|[^\W\d]*\d|\d\d?[a-z]{0,2}|1[0-2]\d|(19|20)\d\d|\d+000|\d[.,](\d|000)"
+HARMLESS = r"[^\W\d]+|[^\W\d]*\d|\d\d?[a-z]{0,2}|1[0-2]\d|(19|20)\d\d|\d+000|\d[.,]\d|\d+[.,]000"
 OF_PLACES = (
     r"(home|work|top)?(venue|poi|tower|cell|antenna|mast|loc|location|place|spot|stop|station|lat|lon|"
     r"lng|latitude|longitude|geohash|address|street|postcode|zip|bssid|ssid|lac|home|work|x|y)(s|id)?\d*|h3|s2"
@@ -106,8 +106,9 @@ def _is_harmless(labels: list[str], attribute: object) -> bool:
     words = re.findall(r"[a-z]+\d*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(attribute)).lower())
     if any(re.fullmatch(OF_PLACES, word) for word in words):
         return all(re.fullmatch(r"(?i)yes|no|true|false|0|1", label) for label in labels)
-    parts = (part for label in labels for part in re.findall(r"\d[.,]\d+|[^\W_]+", label))
-    return all(re.fullmatch(HARMLESS, part) for part in parts)
+    parts = (part for label in labels for part in re.findall(r"\d+[.,]\d+|[^\W_]+", label))
+    is_short = all(len(re.findall(r"\d+(?:[.,]\d+)?", label)) <= 2 for label in labels)
+    return is_short and all(re.fullmatch(HARMLESS, part) for part in parts)
 
 
 def _pairs(labels: pd.Series) -> Iterator[tuple[str, str]]:

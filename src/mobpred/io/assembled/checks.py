@@ -64,7 +64,7 @@ def checked(table: pa.Table, people: People, settings: ReadSettings, notes: Note
         name: numbers_or_labels(table[name].combine_chunks())
         if name.startswith(CONTEXT)
         else table[name]
-        for name in table.column_names
+        for name in sorted(table.column_names, key=lambda name: name == "offset")
         if name not in (*ORIGINS, *unsaid)
     }
     return pa.table(columns)

@@ -35,7 +35,7 @@ GEOJSON = rb'(?s)(\xef\xbb\xbf)?\s*\{.*"type"\s*:\s*"Feature'
 SIGNATURES = {".json": GEOJSON, ".gpkg": rb"SQLite format 3\0", ".shp": rb"\0\0\x27\x0a"}
 SUFFIXES = (".geojson", ".gpkg", ".shp", ".kml")
 SIDECARS = (".dbf", ".shx", ".prj", ".cpg", ".sbn", ".sbx", ".qix", ".qmd", ".shp.xml")
-KML_FIELDS = {"name": "name", "when": "timestamp", "begin": "begin", "end": "end"}
+KML_FIELDS = {"when": "timestamp"} | {tag: tag for tag in ("name", "description", "begin", "end")}
 HEAD_BYTES = 4096
 
 
@@ -63,19 +63,18 @@ def _geojson(content: bytes, notes: Notes) -> Tabular:
     with broken_as_no_trace(ValueError, RecursionError, AttributeError, TypeError, LookupError):
         root = json.loads(content, parse_int=str, parse_float=lambda text: text.removesuffix(".0"))
         entries = root.get("features", [root])
-        features = [each for each in entries if each and each.get("type") == "Feature"]
+        features = [each for each in entries if "geometry" in (each or {})]
         rows = [{"id": each.get("id"), **(each.get("properties") or {})} for each in features]
         shapes = [(each.get("geometry") or {}).get("coordinates") or [] for each in features]
         points = [each[0] if len(each) == 1 else each for each in shapes]  # a multipoint of one
-        crs = (root.get("crs") or {}).get("properties")
+        crs = dict((root.get("crs") or {}).get("properties") or {})
     notes.drop("GeoJSON entry that is not a Feature", len(entries) - len(features))
     if crs and not isinstance(crs.get("name"), str):
         raise MobpredError(
             "its `crs` is a link, and mobpred fetches nothing. Save it in EPSG:4326."
         )
-    return _from_text(
-        "GeoJSON", rows, points, crs and re.sub(r".*CRS84$", "OGC:CRS84", crs["name"])
-    )
+    name = re.sub(r".*CRS84$", "OGC:CRS84", crs.get("name", "CRS84"))
+    return _from_text("GeoJSON", rows, points, name)
 
 
 def _kml(content: bytes) -> Tabular:
@@ -93,7 +92,9 @@ def _kml(content: bytes) -> Tabular:
         point = mark.findtext(".//{*}Point/{*}coordinates")
         rows.append(row | {"layer": point and folder.findtext("{*}name")})
         points.append(point.split(",") if point else [[]])
-    return _from_text("KML", rows, points, None)
+    timed = {row["layer"] for row in rows if row["timestamp"] or row["begin"]}  # not waypoints
+    kept = [at for at, row in enumerate(rows) if row["layer"] in timed or not timed]
+    return _from_text("KML", [rows[at] for at in kept], [points[at] for at in kept], None)
 
 
 def _from_text(format_name: str, rows: list[dict], points: list[list], crs: str | None) -> Tabular:

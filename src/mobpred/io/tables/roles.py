@@ -90,7 +90,7 @@ class _Reader:
         raw = self._by_role(parsed)
         if not (rows := len(raw["time"])):
             return [], notes
-        user = parse_labels(raw["user"]) if "user" in raw else repeated(self.owner, rows)
+        user = parse_labels(raw["user"], True) if "user" in raw else repeated(self.owner, rows)
         for role in reversed([role for role in raw if role.startswith(SCOPE)]):
             scope = repeated(self.owner, rows) if role == FILE_SCOPE else parse_labels(raw[role])
             parts = (each.cast(pa.string()) for each in (scope, user))
@@ -110,6 +110,7 @@ class _Reader:
             elif role.startswith((CONTEXT, SUSPECT)):
                 columns[role] = as_text_labels(values)
         if "kind" in raw:
+            columns.pop("offset", None)
             columns["kind"] = _event_kinds(raw["kind"])
             columns["peer"] = parse_labels(raw["peer"]) if "peer" in raw else repeated("", rows)
         return [screen(columns, notes, self.settings.max_accuracy_m)], notes

@@ -14,12 +14,15 @@ from mobpred.io.values.arrays import Column, as_numbers, as_numpy
 MAX_LABEL_CHARACTERS = 1000
 
 
-def parse_labels(column: Column) -> pa.DictionaryArray:
-    """Ids as trimmed text, and null where empty. `007` stays `007`."""
+def parse_labels(column: Column, are_people: bool = False) -> pa.DictionaryArray:
+    """Ids as trimmed text, and null where empty. `007` stays `007`.
+
+    A tab or a line break is a space, but in a person's id, where it would make another person.
+    """
     chunks = pa.chunked_array(column).chunks or [pa.array([], column.type)]
     heads, lengths = zip(*map(_runs, chunks), strict=True)
     coded = pa.chunked_array(heads).dictionary_encode().combine_chunks()
-    labels = pa.array([_label(value) for value in coded.dictionary.to_pylist()], pa.string())
+    labels = pa.array([_label(v, are_people) for v in coded.dictionary.to_pylist()], pa.string())
     per_run = labels.dictionary_encode().take(coded.indices)
     return label_array(
         np.repeat(label_numbers(per_run), np.concatenate(lengths)), per_run.dictionary
@@ -46,7 +49,7 @@ def label_array(numbers: np.ndarray, dictionary: pa.Array) -> pa.DictionaryArray
     return pa.DictionaryArray.from_arrays(numbers, dictionary, mask, safe=False)
 
 
-def _label(value: object) -> str | None:
+def _label(value: object, is_person: bool) -> str | None:
     if value is None or value != value:
         return None
     if isinstance(value, float) and value.is_integer():
@@ -55,10 +58,11 @@ def _label(value: object) -> str | None:
     for encoding in () if text.isascii() else ("windows-1252", "latin-1"):
         with suppress(UnicodeError):  # Åsa is one person, also in a file that has her as Ã…sa
             text = text.encode(encoding).decode()
-    text = re.sub(r"\s*[\t\r\n]\s*", " ", normalize("NFC", text)).strip()
+    text = normalize("NFC", text if is_person else re.sub(r"\s*[\t\r\n]\s*", " ", text)).strip()
     if len(text) > MAX_LABEL_CHARACTERS or re.search(r"[\x00-\x1f\x7f]", text):
         raise MobpredError(
-            f"the id {text[:40]!r} has a control character, or over {MAX_LABEL_CHARACTERS} characters."
+            f"the id {text[:40]!r} has a line break or another control character, or "
+            f"over {MAX_LABEL_CHARACTERS} characters."
         )
     return text or None
 
