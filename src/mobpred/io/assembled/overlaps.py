@@ -44,7 +44,7 @@ def is_several_people(own: pa.Table) -> bool:
         is_on_its_way = (after > one + 1) & (time_us[after] - time_us[one] <= SOON_US)
         is_on_its_way &= trace.apart_m(one, after) < trace.apart_m(one, one + 1) / 3
         is_torn[one[is_on_its_way]] = True
-    return is_too_many(np.sum(is_torn & (leap_m > APART_M)), len(own))
+    return is_too_many(int(np.sum(is_torn & (leap_m > APART_M))), len(own))
 
 
 def is_too_many(cases: int, rows: int) -> bool:
