@@ -28,6 +28,9 @@ def test_the_page_holds_the_visits_and_only_its_owner_may_read_it(tmp_path):
     assert len(person["gaps"]["start"]) > 2
     assert "This page is private" in text and "default-src 'none'" in text and "http:" not in text
     assert page.stat().st_mode & 0o077 == 0
+    (tmp_path / "out").mkdir()
+    page.rename(tmp_path / "out" / page.name)
+    assert "shows positions" in command("run", data, "--out", tmp_path / "out", check=False).stderr
 
 
 @pytest.mark.parametrize("sign", [".mobpred", "tables/study.json"])

@@ -1,10 +1,11 @@
-"""What version 0.1.0 wrote and documented keeps working."""
+"""What the released versions wrote and documented keeps working."""
 
 import io
 import re
 import shutil
 import subprocess
 import tarfile
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -12,7 +13,7 @@ from support import ROOT, mobpred
 
 from mobpred import load
 
-RELEASED, COMMIT = ROOT / "tests" / "data" / "released", "7b79b4d"
+RELEASED, COMMITS = ROOT / "tests" / "data" / "released", ("7b79b4d", "9ab7389")
 
 
 def assert_opens_whole(folder):
@@ -44,10 +45,16 @@ def test_a_released_folder_opens_and_redraws(tmp_path):
     assert "best possible predictor" in study.report()
 
 
-@pytest.mark.parametrize("name", ["geolife", "geolife-182", "studentlife", "calibration"])
-def test_the_results_published_with_it_open_and_redraw(name, tmp_path):
+@pytest.mark.parametrize(
+    ("commit", "name"),
+    [
+        *product(COMMITS, ["geolife", "geolife-182", "studentlife", "calibration"]),
+        (COMMITS[1], "leaderboard"),
+    ],
+)
+def test_the_results_published_with_it_open_and_redraw(commit, name, tmp_path):
     tables = f"results/published/{name}/tables"
-    found = subprocess.run(["git", "archive", COMMIT, tables], cwd=ROOT, capture_output=True)
+    found = subprocess.run(["git", "archive", commit, tables], cwd=ROOT, capture_output=True)
     if found.returncode:
         pytest.skip("this copy has no git history")
     with tarfile.open(fileobj=io.BytesIO(found.stdout)) as archive:

@@ -160,6 +160,17 @@ def test_a_few_fixes_on_each_trip_are_not_check_ins():
     assert set(mobpred.visits(fixes[is_moving])["source"]) == {"fixes"}
 
 
+@pytest.mark.parametrize(("phone", "tablet"), [(0.5, 5), (5, 5), (5, 1), (2, 30)])
+def test_a_device_left_at_home_is_ignored_or_named(phone, tablet):
+    stays = [(0, 600), (4000, 500)] * 3
+    moving, still = walked(stays, phone), walked([(0, 3500)], tablet, seed=1)
+    both = pd.concat([moving, still.assign(time=still["time"] + pd.Timedelta(seconds=137))])
+    try:
+        assert mobpred.visits(both.sort_values("time"))["place"].tolist()[:6] == [0, 1] * 3
+    except mobpred.MobpredError as error:
+        assert tablet < 30 and "people or devices" in str(error)
+
+
 def test_a_lost_collar_is_flagged():
     assert "lasts 30 days" in said(walked([(0, 600), (900, 600)] * 3 + [(5000, 43_200)], 15))
     assert "over two weeks" not in said(walked([(0, 600), (900, 600)] * 3, 15))

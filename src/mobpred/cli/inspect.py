@@ -30,7 +30,7 @@ def inspect_data(settings: StudySettings, everyone: bool, page: Path | None = No
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
-    for kind, note, count in notes[:most].itertuples(index=False):
+    for kind, note, count in notes[["kind", "note", "count"]][:most].itertuples(index=False):
         unit = UNIT_OF_KIND[kind]
         amount = "" if unit != "row" and count == 1 else f" ({count:,} {unit}{'s' * (count != 1)})"
         console.print(f"{kind.capitalize()}: {note}{amount}", soft_wrap=True)

@@ -18,6 +18,9 @@ UNIT_OF_KIND = {
 POSITIONS, LOCATION_IDS = "fixes", "fixes with location ids"
 AT_ONCE = "of a person who keeps being in two places at once, as if several people had one id"
 MAX_SHARE_AT_ONCE = 0.1
+UTC_ASSUMED = "times with no offset are in UTC"
+# The notes that the report acts on. It knows them by these codes, whatever their words.
+CODES = {LOCATION_IDS: "location_ids", UTC_ASSUMED: "utc_assumed"}
 
 
 @dataclass

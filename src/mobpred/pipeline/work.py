@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mobpred.core.atomic import remove, write_text
 from mobpred.core.errors import MobpredError
+from mobpred.report.private import is_private_page
 from mobpred.results.folder import OWN_NAMES, ResultsFolder, shared_folder_around
 
 OWN_FOLDERS = (
@@ -64,6 +65,11 @@ def require_nothing_private(results: ResultsFolder) -> None:
             f"{results.path} would be called safe to share, but it has the working folder "
             f"{marker.parent}, which may hold positions. Delete that folder, which is safe once "
             "its run has ended, or choose another folder for the results."
+        )
+    if page := next(filter(is_private_page, results.path.rglob("*.htm*")), None):
+        raise MobpredError(
+            f"{results.path} would be called safe to share, but it has {page}, which shows positions. "
+            "Move that page, or choose another folder for the results."
         )
 
 

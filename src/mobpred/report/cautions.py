@@ -8,13 +8,13 @@ from mobpred.datasets import dataset_named
 from mobpred.evaluation.ceiling import MIN_SYMBOLS
 from mobpred.report.headline import sequences_of
 from mobpred.report.recording import on_recording
-from mobpred.report.words import counted, people_text, sentence
+from mobpred.report.words import counted, people_text
 from mobpred.summaries.answer import compared
 from mobpred.summaries.tables import Tables
 
 MAX_NAMED_FILES = 5
 GEOLIFE_PEOPLE = 182
-OLDER_EVENT_NOTES = "call or SMS|event"  # older folders list these among the dropped locations
+
 ITEMS = {"next_place": "visits", "next_cell": "time steps"}
 
 
@@ -134,8 +134,7 @@ def _on_gaps(results: Tables) -> Iterator[str]:
 
 def _on_input(results: Tables) -> Iterator[str]:
     rows = results["notes"].astype({"kind": "str"})
-    is_on_events = (rows["kind"] == "dropped") & rows["note"].str.contains(OLDER_EVENT_NOTES)
-    notes = dict(list(rows[~is_on_events].groupby("kind")))
+    notes = dict(list(rows.groupby("kind")))
     if (dropped := notes.get("dropped")) is not None:
         which = "The reason" if len(dropped) == 1 else "The most common reason"
         yield (
@@ -149,13 +148,12 @@ def _on_input(results: Tables) -> Iterator[str]:
         more = ", and more" * (len(skipped) > MAX_NAMED_FILES)
         yield f"Reading skipped {counted(len(skipped), 'file')} ({names}{more}). notes.csv says why."
     if results.settings.timezone is None:
-        assumed, is_in_utc = (
-            results["notes"]["note"],
-            (results["people"]["timezone"] == "UTC").any(),
-        )
-        if len(zone := assumed[assumed.str.startswith("times with no offset")]):
-            said = sentence(zone.iloc[0].replace(" are in ", " were taken to be in "))
-            yield f"{said} If they are local times, give their zone with `--timezone`."
+        is_in_utc = (results["people"]["timezone"] == "UTC").any()
+        if rows["code"].eq("utc_assumed").any():
+            yield (
+                "Times with no offset were taken to be in UTC. If they are local times, give their "
+                "zone with `--timezone`."
+            )
         elif (
             is_in_utc
             and not results.has_positions

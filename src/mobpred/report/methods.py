@@ -117,14 +117,7 @@ def _is_by_older_rules(results: Tables) -> bool:
 
 def _places(results: Tables, people: pd.DataFrame) -> Iterator[str]:
     settings = results.settings
-    # Older folders do not say what the rows were, so it is told from the results that they gave.
-    sources = (
-        people["places_from"].astype(object).fillna("positions" if results.has("radii") else "ids")
-    )
-    is_regular = people.index.to_series().isin(results.steps_minutes().index)
-    kinds = (
-        people["visits_from"].astype(object).fillna(is_regular.map({True: "fixes", False: "rows"}))
-    )
+    sources, kinds = people["places_from"], people["visits_from"]
     has_stops = (kinds == "fixes") & (sources == "positions")
     has_stays = has_stops.any() and settings.silences == "infer" and not _is_by_older_rules(results)
     if has_stays:

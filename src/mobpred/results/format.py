@@ -13,13 +13,15 @@ from mobpred.core.errors import MobpredError
 from mobpred.evaluation.calibration import CALIBRATION
 from mobpred.results.csv_files import read_csv
 from mobpred.results.folder import DESCRIPTION, ResultsFolder
+from mobpred.results.migrations import migrated_settings, migrations
 from mobpred.results.settings import Settings, StudySettings
 from mobpred.summaries import ALL_SUMMARIES
 from mobpred.summaries.groups import GROUPS
 from mobpred.summaries.inputs import RECORDS
 from mobpred.summaries.leaderboard import LEADERBOARD
+from mobpred.summaries.tables import Tables
 
-FORMAT = 3  # Raise it, and migrate here, when a stored table changes.
+FORMAT = 3  # Raise it, and add to migrations.py, when a stored table changes.
 # By format, the columns that came with it. They are empty in a table that was written without them.
 ADDED_COLUMNS = {
     2: {
@@ -30,6 +32,7 @@ ADDED_COLUMNS = {
     3: {
         *("accounted", "longest_stay_days", "coarse_fixes", "impossible_fixes"),
         "error_m",
+        "code",
     },
 }
 SCHEMAS: dict[str, pa.Schema] = {
@@ -76,5 +79,7 @@ def stored(folder: Path) -> tuple[StudySettings, dict[str, Callable[[], pa.Table
         ) from None
     if version not in range(1, FORMAT + 1):
         raise MobpredError(f"{folder} has format {version}. Upgrade mobpred to open it.")
-    rules = {"preset": "papers"} if version == 1 else {}  # there were no others
-    return Settings.parse(rules | {"figures": "all"} | settings), table_sources(folder)
+    chosen, sources = Settings.parse(migrated_settings(version, settings)), table_sources(folder)
+    old = Tables(chosen, sources)
+    made = {name: partial(make, old) for name, make in migrations(version).items() if name in old}
+    return chosen, sources | made

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from mobpred.core.notes import UNIT_OF_KIND, Notes
+from mobpred.core.notes import CODES, UNIT_OF_KIND, Notes
 from mobpred.core.rows import LABEL
 from mobpred.core.tables import COUNT, LARGE_COUNT, TEXT, columns
 from mobpred.io.protocol import InputFile
 
 RECORDS = {
-    "notes": columns(kind=LABEL, note=TEXT, count=LARGE_COUNT),
+    "notes": columns(kind=LABEL, note=TEXT, count=LARGE_COUNT, code=LABEL),
     "inputs": columns(name=TEXT, files=COUNT, bytes=LARGE_COUNT, sha256=TEXT),
     "skipped": columns(figures=TEXT, reason=TEXT),
 }
@@ -23,7 +23,8 @@ def notes_table(notes: Notes, wanted: list[str] | None) -> pd.DataFrame:
     absent = [user for user in sorted(wanted or []) if ("found", user) not in notes.counts]
     rows = [row for row in notes.rows() if row["kind"] != "found"]
     rows += [{"kind": "absent", "note": f"user {user}", "count": 1} for user in absent]
-    return pd.DataFrame(sorted(rows, key=lambda row: list(UNIT_OF_KIND).index(str(row["kind"]))))
+    table = pd.DataFrame(sorted(rows, key=lambda row: list(UNIT_OF_KIND).index(str(row["kind"]))))
+    return table.assign(code=table["note"].map(CODES))
 
 
 def checksums(files: Iterable[InputFile]) -> pd.DataFrame:

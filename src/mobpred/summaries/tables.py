@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 import pandas as pd
 import pyarrow as pa
 
-from mobpred.core.notes import LOCATION_IDS
 from mobpred.core.tables import as_frame
 from mobpred.symbols.cells import healpix_area_text
 
@@ -58,7 +57,7 @@ class Tables(Mapping[str, pd.DataFrame]):
 
     @property
     def has_positions(self) -> bool:
-        return not self["notes"].query("kind == 'kept'")["note"].eq(LOCATION_IDS).any()
+        return not self["notes"]["code"].eq("location_ids").any()
 
     def first_sampling(self, name: str) -> pd.DataFrame:
         """A table's rows for the sampling that the main figures show."""

@@ -73,18 +73,25 @@ cdef Py_ssize_t rejoin(
 ) noexcept nogil:
     """Merge the last spell into a recent one at its spot, and drop those between. Gives the new last."""
     cdef Py_ssize_t back, between
-    cdef double apart
+    cdef double apart, scatter, hops, away
     for back in range(top - 1, max(top - LOOK_BACK, 0) - 1, -1):
         if minutes(fixes, spells[back + 1].first, spells[top].first) > BRIEF_MINUTES:
             break
         if minutes(fixes, spells[back].last, spells[back + 1].first) > rules.gap_minutes:
             break
         if are_together(fixes, &spells[back], &spells[top], radius_m):
-            for between in range(back + 1, top):  # near misses are scatter, and far ones spikes
+            scatter = hops = away = 0
+            for between in range(back + 1, top):  # near misses are scatter, and far ones absences
                 apart = squared_m(&spells[back], spells[between].lat, spells[between].lon)
                 if apart < (3 * rules.radius_m) ** 2:
-                    spells[back].scatter += 2 * apart / variance_of(fixes, spells[between].first)
-                    spells[back].hops += 2
+                    scatter += 2 * apart / variance_of(fixes, spells[between].first)
+                    hops += 2
+                else:
+                    away += spells[between].dwell
+            if spells[top].dwell < 0.3 * min(away, BRIEF_MINUTES):
+                break  # so brief a return may be a stale fix, or one from a device left behind
+            spells[back].scatter += scatter
+            spells[back].hops += hops
             absorb(&spells[back], &spells[top])
             return back
     return top

@@ -9,7 +9,7 @@ from mobpred.core.notes import AT_ONCE, Notes
 from mobpred.core.rows import CONTEXT
 from mobpred.core.settings import ReadSettings
 from mobpred.io.assembled.devices import LEFT_BEHIND, left_behind
-from mobpred.io.assembled.overlaps import is_several_people, is_too_many, suspicious_steps
+from mobpred.io.assembled.overlaps import is_several_people, suspects
 from mobpred.io.assembled.strays import STRAY, stray_times
 from mobpred.io.assembled.ties import BY_FILE_ORDER, DUPLICATE, duplicates, rounding_us
 from mobpred.io.screen import NO_POSITION, form_of
@@ -38,25 +38,21 @@ def checked(table: pa.Table, people: People, settings: ReadSettings, notes: Note
         drop(NO_POSITION, slice(None), is_nowhere)
     if "end" in table.column_names and table["end"].null_count:
         _require_stays_or_fixes(table, people)
-    steps = np.empty(0, int)
+    is_suspect = [False] * len(people)
     if "source" in table.column_names:
         tied, is_duplicate = _ties(table, people, time_us)
         drop(DUPLICATE, tied, is_duplicate & (settings.duplicates == "drop"))
         distinct = table.select(["user", "time"]).take(tied[~is_duplicate]).to_pandas()
         notes.counts["ordered", BY_FILE_ORDER] += int(distinct.duplicated(keep=False).sum())
         if settings.overlaps == "drop" and not settings.one_person:
-            steps = suspicious_steps(table, time_us)
-    suspicious = np.diff(np.searchsorted(steps, [(rows.start, rows.stop) for _, rows in people]))
-    for (user, rows), (cases,) in zip(people, suspicious.tolist(), strict=True):
+            spans = np.array([(rows.start, rows.stop) for _, rows in people]).reshape(-1, 2)
+            is_suspect = suspects(table, time_us, spans).tolist()
+    for (user, rows), may_be_several in zip(people, is_suspect, strict=True):
         if (strays := stray_times(time_us[rows])) is not None:
             drop(STRAY, rows, strays)
         if "device" in table.column_names:
             drop(LEFT_BEHIND, rows, _left_behind(table[rows], time_us[rows], user))
-        if (
-            cases
-            and is_too_many(cases, is_kept[rows].sum())
-            and not table["source"][rows].null_count
-        ):
+        if may_be_several and not table["source"][rows].null_count:
             drop(AT_ONCE, rows, is_several_people(table[rows].filter(is_kept[rows])))
     table = table if is_kept.all() else table.filter(is_kept).combine_chunks()
     unsaid = [n for n in ("offset", "location") if n in table.column_names and _is_blank(table[n])]

@@ -4,31 +4,41 @@ import numpy as np
 import pyarrow as pa
 
 from mobpred.core.units import HOUR_US, SECOND_US
+from mobpred.io.assembled import _overlaps
 from mobpred.io.assembled.ties import rounding_us
 from mobpred.io.tables.mixing import MAX_SPEED_M_S, SOON_US, Trace
 from mobpred.io.values.arrays import as_numpy
-from mobpred.io.values.positions import METRES_PER_DEGREE
 
-APART_M, FLYING_M_S, MIN_CASES, MIN_SHARE = 500, 300, 5, 0.2
+APART_M, FLYING_M_S, MIN_CASES, MIN_SHARE, MIN_EVEN_TURNS = 500, 300, 5, 0.2, 24
 
 
-def suspicious_steps(table: pa.Table, time_us: np.ndarray) -> np.ndarray:
-    """A quick and generous test of each row against the next, which spares most people the rest."""
+def suspects(table: pa.Table, time_us: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """A quick and generous test of each span of rows, which spares most people `is_several_people`."""
     found = as_numpy(table["run"])[1:] != as_numpy(table["run"])[:-1]
     if "end" in table.column_names:
         found |= as_numpy(table["end"]).view(np.int64)[:-1] > time_us[1:]
-    for name in {"lat", "lon"} & {*table.column_names}:
-        degrees = np.diff(as_numpy(table[name]))
-        at = np.flatnonzero(np.abs(degrees, out=degrees) > APART_M / 2 / METRES_PER_DEGREE)
-        most_m = 2 * METRES_PER_DEGREE * degrees[at]
-        found[at] |= most_m > MAX_SPEED_M_S * (time_us[at + 1] - time_us[at]) / SECOND_US
-    return np.flatnonzero(found)
+    cases = np.diff(np.searchsorted(np.flatnonzero(found), spans))[:, 0]
+    too_fast, is_pulled_back = _leaps(table, time_us, spans)
+    least = np.maximum(MIN_CASES, MIN_SHARE / 4 * np.diff(spans)[:, 0])  # many may be duplicates
+    return (cases + too_fast >= least) | is_pulled_back
+
+
+def _leaps(
+    table: pa.Table, time_us: np.ndarray, spans: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    if "lat" not in table.column_names:
+        return np.zeros(1, int), np.zeros(1, bool)
+    lat, lon = as_numpy(table["lat"]), as_numpy(table["lon"])
+    too_fast, turns, even_turns = _overlaps.leaps(time_us, lat, lon, spans, APART_M, MAX_SPEED_M_S)
+    return too_fast, even_turns >= np.maximum(MIN_EVEN_TURNS, turns / 2)
 
 
 def is_several_people(own: pa.Table) -> bool:
     """Stays that overlap, leaps to and fro that nobody could make, or runs that each go their way."""
     trace, row = Trace(own), np.arange(len(own) - 2)
     time_us, rounded_us = trace.time_us, rounding_us(trace.time_us)
+    if _leaps(own, time_us, np.array([[0, len(own)]]))[1].item():
+        return True
     leap_m, back_m = trace.apart_m(row, row + 1), trace.apart_m(row, row + 2)
     is_torn = np.zeros(len(row), bool)
     if "end" in own.column_names and not own["end"].null_count:
@@ -44,8 +54,4 @@ def is_several_people(own: pa.Table) -> bool:
         is_on_its_way = (after > one + 1) & (time_us[after] - time_us[one] <= SOON_US)
         is_on_its_way &= trace.apart_m(one, after) < trace.apart_m(one, one + 1) / 3
         is_torn[one[is_on_its_way]] = True
-    return is_too_many(int(np.sum(is_torn & (leap_m > APART_M))), len(own))
-
-
-def is_too_many(cases: int, rows: int) -> bool:
-    return cases >= max(MIN_CASES, MIN_SHARE * rows)
+    return int(np.sum(is_torn & (leap_m > APART_M))) >= max(MIN_CASES, MIN_SHARE * len(own))

@@ -54,7 +54,8 @@ def _label(value: object, is_person: bool) -> str | None:
         return None
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # a gap in a column of numbers turns them all into floats
-    text = str(value)
+    if (text := str(value)).isascii() and text.isalnum() and len(text) <= MAX_LABEL_CHARACTERS:
+        return text  # there may be very many
     for encoding in () if text.isascii() else ("windows-1252", "latin-1"):
         with suppress(UnicodeError):  # Åsa is one person, also in a file that has her as Ã…sa
             text = text.encode(encoding).decode()

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.core.errors import MobpredError
-from mobpred.core.notes import Notes
+from mobpred.core.notes import UTC_ASSUMED, Notes
 from mobpred.core.rows import TIME
 from mobpred.core.units import DAY_US, HOUR_US, MINUTE_US, SECOND_US
 from mobpred.io.values.arrays import NUMERAL, Column, as_numpy, is_text, only_matching
@@ -79,7 +79,7 @@ class TimeParser:
             time = time - np.where(is_shifted, offset, 0).astype(np.int64) * MINUTE_US
             is_local = is_local & ~is_shifted
         if is_local.any() and (is_local := is_local & (time != MISSING)).any():
-            self.notes.assume(f"times with no offset are in {self.zone or 'UTC'}")
+            self.notes.assume(UTC_ASSUMED.replace("UTC", self.zone or "UTC"))
             if self.zone not in (None, "UTC"):
                 time = time.copy()
                 who = np.zeros(len(time), int) if people is None else people

@@ -35,10 +35,15 @@ def require_private(path: Path, settings: StudySettings) -> None:
                 f"{folder} is a results folder, which must stay safe to share. The page shows "
                 "positions, so put it somewhere else."
             )
-    if path.exists():
-        with path.open("rb") as stream:
-            if stream.read(len(OPENING)) != OPENING:
-                raise MobpredError(f"{path} is not a page that mobpred wrote. Choose another name.")
+    if path.exists() and not is_private_page(path):
+        raise MobpredError(f"{path} is not a page that mobpred wrote. Choose another name.")
+
+
+def is_private_page(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(len(OPENING)) == OPENING
 
 
 def write_private_page(
