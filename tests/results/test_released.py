@@ -37,6 +37,23 @@ def test_the_tutorial_runs(folder, tmp_path, monkeypatch):
     assert (tmp_path / "next_place.pdf").stat().st_size
 
 
+@pytest.mark.parametrize("pages", ["tutorial", "examples models", "questions"])
+def test_the_manual_of_the_last_release_runs(pages, tmp_path, monkeypatch):
+    names = [f"docs/{page}.md" for page in pages.split()]
+    shown = ["git", "show", *(f"{COMMITS[-1]}:{name}" for name in names)]
+    found = subprocess.run(shown, cwd=ROOT, capture_output=True, text=True)
+    if found.returncode:
+        pytest.skip("this copy has no git history")
+    today = "".join((ROOT / name).read_text() for name in names)
+    old, new = (
+        re.findall(r"```python\n(.*?)```", text, re.DOTALL) for text in (found.stdout, today)
+    )
+    assert old
+    monkeypatch.chdir(tmp_path)
+    if old != new:  # other tests run today's
+        exec("\n".join(old), {})
+
+
 def test_a_released_folder_opens_and_redraws(tmp_path):
     folder = shutil.copytree(RELEASED, tmp_path / "old")
     study = assert_opens_whole(folder)
