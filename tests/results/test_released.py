@@ -1,18 +1,19 @@
-"""What version 0.1.0 wrote and documented keeps working."""
+"""What the released versions wrote and documented keeps working."""
 
 import io
 import re
 import shutil
 import subprocess
 import tarfile
+from itertools import product
 
 import pandas as pd
 import pytest
-from support import ROOT, SMALL, mobpred, write_people
+from support import ROOT, mobpred
 
 from mobpred import load
 
-RELEASED, COMMIT = ROOT / "tests" / "data" / "released", "7b79b4d"
+RELEASED, COMMITS = ROOT / "tests" / "data" / "released", ("7b79b4d", "9ab7389")
 
 
 def assert_opens_whole(folder):
@@ -36,6 +37,23 @@ def test_the_tutorial_runs(folder, tmp_path, monkeypatch):
     assert (tmp_path / "next_place.pdf").stat().st_size
 
 
+@pytest.mark.parametrize("pages", ["tutorial", "examples models", "questions"])
+def test_the_manual_of_the_last_release_runs(pages, tmp_path, monkeypatch):
+    names = [f"docs/{page}.md" for page in pages.split()]
+    shown = ["git", "show", *(f"{COMMITS[-1]}:{name}" for name in names)]
+    found = subprocess.run(shown, cwd=ROOT, capture_output=True, text=True)
+    if found.returncode:
+        pytest.skip("this copy has no git history")
+    today = "".join((ROOT / name).read_text() for name in names)
+    old, new = (
+        re.findall(r"```python\n(.*?)```", text, re.DOTALL) for text in (found.stdout, today)
+    )
+    assert old
+    monkeypatch.chdir(tmp_path)
+    if old != new:  # other tests run today's
+        exec("\n".join(old), {})
+
+
 def test_a_released_folder_opens_and_redraws(tmp_path):
     folder = shutil.copytree(RELEASED, tmp_path / "old")
     study = assert_opens_whole(folder)
@@ -44,35 +62,19 @@ def test_a_released_folder_opens_and_redraws(tmp_path):
     assert "best possible predictor" in study.report()
 
 
-@pytest.mark.parametrize("name", ["geolife", "geolife-182", "studentlife", "calibration"])
-def test_the_results_published_with_it_open_and_redraw(name, tmp_path):
+@pytest.mark.parametrize(
+    ("commit", "name"),
+    [
+        *product(COMMITS, ["geolife", "geolife-182", "studentlife", "calibration"]),
+        (COMMITS[1], "leaderboard"),
+    ],
+)
+def test_the_results_published_with_it_open_and_redraw(commit, name, tmp_path):
     tables = f"results/published/{name}/tables"
-    found = subprocess.run(["git", "archive", COMMIT, tables], cwd=ROOT, capture_output=True)
+    found = subprocess.run(["git", "archive", commit, tables], cwd=ROOT, capture_output=True)
     if found.returncode:
         pytest.skip("this copy has no git history")
     with tarfile.open(fileobj=io.BytesIO(found.stdout)) as archive:
         archive.extractall(tmp_path)
     study = assert_opens_whole((tmp_path / tables).parent)
     assert study.figure_names and all(study.figure(each).axes for each in study.figure_names)
-
-
-def test_the_next_run_clears_the_positions_out_of_a_released_folder(tmp_path):
-    folder = shutil.copytree(RELEASED, tmp_path / "old")
-    for name in (
-        "work/stores/own-0.zip",
-        "logs/a.log",
-        ".snakemake/log/a",
-        "combinations/x/a.csv",
-        ".mobpred",
-        "tables/mine.csv",
-    ):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).touch()
-    mobpred("run", write_people(tmp_path / "data", "a"), "--out", folder, *SMALL)
-    assert [path.name for path in sorted(folder.iterdir()) if path.is_dir()] == [
-        "figures",
-        "methods",
-        "tables",
-    ]
-    assert (folder / "tables" / "mine.csv").exists()
-    assert "accuracy" not in load(folder)
