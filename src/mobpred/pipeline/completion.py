@@ -13,7 +13,7 @@ from mobpred.io.protocol import InputFile
 from mobpred.report.drawing import skipped
 from mobpred.results.format import SCHEMAS
 from mobpred.summaries import ALL_SUMMARIES
-from mobpred.summaries.groups import groups
+from mobpred.summaries.groups import groups, trends
 from mobpred.summaries.inputs import RECORDS, checksums, notes_table
 from mobpred.summaries.tables import Tables
 
@@ -30,7 +30,7 @@ def per_person_sources(analyses: Iterable[str]) -> dict[str, list[str]]:
 def derived_tables(per_person: Collection[str], has_groups: bool) -> list[str]:
     """The other tables of a study that has these."""
     summaries = [name for name, each in ALL_SUMMARIES.items() if set(each.needs) <= set(per_person)]
-    return [*summaries, *["groups"] * has_groups, *RECORDS]
+    return [*summaries, *["groups", "trends"] * has_groups, *RECORDS]
 
 
 def complete(
@@ -44,6 +44,7 @@ def complete(
     makers: dict[str, Callable[[Tables], pd.DataFrame]] = {
         **{name: summary.make for name, summary in ALL_SUMMARIES.items()},
         "groups": lambda _: groups(study, attributes),
+        "trends": lambda _: trends(study, attributes),
         "notes": lambda _: notes_table(notes, study.settings.users),
         "inputs": lambda _: checksums(files),
         "skipped": skipped,

@@ -16,7 +16,7 @@ from mobpred.results.folder import DESCRIPTION, ResultsFolder
 from mobpred.results.migrations import migrated_settings, migrations
 from mobpred.results.settings import Settings, StudySettings
 from mobpred.summaries import ALL_SUMMARIES
-from mobpred.summaries.groups import GROUPS
+from mobpred.summaries.groups import GROUPS, TRENDS
 from mobpred.summaries.inputs import RECORDS
 from mobpred.summaries.leaderboard import LEADERBOARD
 from mobpred.summaries.tables import Tables
@@ -32,6 +32,7 @@ ADDED_COLUMNS = {
     3: {
         *("accounted", "longest_stay_days", "coarse_fixes", "impossible_fixes"),
         "error_m",
+        *("correlation", "correlation_low", "correlation_high", "p_holm"),
         "code",
     },
 }
@@ -42,6 +43,7 @@ SCHEMAS: dict[str, pa.Schema] = {
     "calibration": CALIBRATION,
     "leaderboard": LEADERBOARD,
     "groups": GROUPS,
+    "trends": TRENDS,
 }
 
 
