@@ -29,7 +29,7 @@ MEASURES = {
     "toploc": ("Most visited place", style.ORANGE),
     "toploc_other": ("Most visited other place", style.ORANGE),
     "stationary": ("“No move”", style.ORANGE),
-    "markov": ("Markov chain", style.GREEN),
+    "markov": ("Markov chain", style.colour_of("markov")),
     "best": ("Our model", style.GREEN),
     "ceiling": ("Ceiling (estimate)", style.BLUE),
     "bound_smith": ("Refined bound", style.BLUE),
