@@ -1,4 +1,4 @@
-"""The tables `measures` and `weekly`, against the peers and against invented lives' diaries."""
+"""The tables `measures` and `weekly` against the peers and invented diaries, and false findings."""
 
 import io
 import time
@@ -13,11 +13,14 @@ from mobpred.analyses.prepared import Prepared
 from mobpred.api.reading import read_people
 from mobpred.core.notes import Notes
 from mobpred.results.settings import Settings
+from mobpred.summaries.chance import LEVEL
 from mobpred.synthetic.cohort import DAY_MINUTES, HOME
+from mobpred.synthetic.contrasts import planted_cohort
 from mobpred.synthetic.devices import DEVICES, recorded
 from mobpred.synthetic.lives import invented_life
 
 FIRST_SEED, LIVES, WEEKS, ODD_WEEK = 5000, 60, 10, 6
+STUDIES = 300
 PEER = """
 import sys, time
 import geopandas, pandas as pd, trackintel
@@ -111,6 +114,24 @@ def shuffled(diaries: pd.DataFrame, first_week: int, last_week: int) -> pd.DataF
     return rows
 
 
+def noise_attributes(name: str, rows: pd.DataFrame) -> None:
+    """Five numbers and five groupings, all drawn at random."""
+    study, rng, found = mobpred.analyse(rows, analyses="best"), np.random.default_rng(0), 0
+    users = study["people"]["user"]
+    for _ in range(STUDIES):
+        table = {f"number {n}": rng.lognormal(0, 0.3 + n / 2, len(users)) for n in range(5)}
+        for at, shares in enumerate(
+            [[0.5] * 2, [0.5] * 2, [0.2, 0.8], [0.2, 0.3, 0.5], [0.25] * 4]
+        ):
+            table[f"group {at}"] = rng.choice([*"abcd"][: len(shares)], len(users), p=shares)
+        found += (
+            study.compare_groups(pd.DataFrame({"user": users, **table}))["p_holm"] < LEVEL
+        ).any()
+    print(
+        f"Ten attributes of noise, {name}: a finding in {found / STUDIES:.1%} of {STUDIES} studies"
+    )
+
+
 print("SYNTHETIC DATA")
 lives = {f"life {n}": invented_life(FIRST_SEED + n, 7 * WEEKS) for n in range(LIVES)}
 diaries = pd.concat(
@@ -123,3 +144,9 @@ fixes = (recorded(life, "ten_minutes").assign(user=name) for name, life in lives
 by_week("No change, a fix every ten minutes", pd.concat(fixes))
 by_week(f"A random week {ODD_WEEK}", shuffled(diaries, ODD_WEEK, ODD_WEEK))
 by_week(f"Random from week {ODD_WEEK} on", shuffled(diaries, ODD_WEEK, WEEKS))
+noise_attributes("5 people", planted_cohort(5, 28, FIRST_SEED))
+noise_attributes("12 people", planted_cohort(12, 28, FIRST_SEED))
+last_day = diaries["user"].map({name: 7 + 63 * at / LIVES for at, name in enumerate(lives)})
+noise_attributes(
+    "60 people with 1 to 10 weeks", diaries[diaries["time"].dt.day_of_year <= last_day]
+)

@@ -5,11 +5,16 @@ import shlex
 from contextlib import chdir
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from support import ROOT
 from typer.testing import CliRunner
 
+import mobpred
 from mobpred.cli.main import app
+from mobpred.synthetic.devices import recorded
+from mobpred.synthetic.lives import invented_life
 
 PAGE = (ROOT / "docs" / "examples.md").read_text()
 STUDIES = {"fixes.csv": "gps", "checkins.csv": "checkins", "stays.csv": "stays"}
@@ -99,3 +104,25 @@ def test_the_page_on_groups_finds_its_planted_difference():
     exec(*blocks("python", "questions"), names := {})
     row = names["study"]["groups"].query("measure == 'ceiling'").iloc[0]
     assert row["group"] == "restless" and row["low"] < -0.1 < row["high"] < 0
+
+
+def test_the_page_on_measures_goes_from_files_to_a_correlation_in_under_15_lines(tmp_path):
+    (tmp_path / "gps").mkdir()
+    lives = {f"{number:02}": invented_life(number, 14) for number in range(8)}
+    for user, life in lives.items():
+        recorded(life, "ten_minutes").to_csv(tmp_path / "gps" / f"{user}.csv", index=False)
+    away = [
+        np.sum((life.leave_minute - life.arrive_minute)[life.place > 0]) for life in lives.values()
+    ]
+    pd.DataFrame({"user": list(lives), "wellbeing": away}).to_csv(
+        tmp_path / "survey.csv", index=False
+    )
+    (example,) = blocks("python", "measures")
+    with chdir(tmp_path):
+        exec(example, names := {})
+    table, saved = names["table"], mobpred.load(tmp_path / "results" / "mine")
+    assert len(example.splitlines()) < 15 and (tmp_path / "weekly.pdf").stat().st_size
+    assert len(table) == 8 and table["home_share"].corr(table["wellbeing"]) < -0.8
+    assert saved["groups"]["correlation"].count() and list(saved) == list(names["study"])
+    for name, rows in saved.items():
+        pd.testing.assert_frame_equal(rows, names["study"][name], check_categorical=False)

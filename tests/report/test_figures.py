@@ -14,6 +14,7 @@ from mobpred.plotting import style
 from mobpred.report.methods import methods
 from mobpred.report.people import people_table
 from mobpred.report.topics import ALL_TOPICS
+from mobpred.report.topics.answer import MEASURES
 from mobpred.report.topics.protocol import Listing, Reference, Topic
 from mobpred.results.folder import ResultsFolder
 from mobpred.results.format import SCHEMAS
@@ -65,6 +66,22 @@ def test_users_own_models_are_shown_and_wrap_into_rows(page_of):
     assert axes[0].get_gridspec().ncols <= 3
     assert set(own) < set(people_table(study)["Next cell (%)"])
     assert "from the setting <code>models</code>" in page_of(study)
+
+
+def test_a_model_keeps_its_colour(published):
+    study, fills = published("studentlife"), {}
+    for panel in study.figure("next_place").axes:
+        fills[panel.get_title().split("\n")[0]] = panel.patches[0].get_facecolor()
+    bars = study.figure("next_place_models").axes[0]
+    names = [label.get_text() for label in bars.get_yticklabels()]
+    assert (
+        fills.items()
+        <= {n: bar.get_facecolor() for n, bar in zip(names, bars.patches, strict=True)}.items()
+    )
+    assert study.figure("cell_size").axes[0].patches[0].get_facecolor() == fills["markov"]
+    assert all(
+        MEASURES[name][1] == style.colour_of(name) for name in MEASURES.keys() & fills.keys()
+    )
 
 
 def test_a_new_topic_needs_no_edit_to_the_report(published, page_of, monkeypatch):

@@ -68,7 +68,8 @@ class Browser:
 
     def is_on_screen(self, selector):
         """Whether all of each such element is in the window, and not under anything else."""
-        boxes = f"[...document.querySelectorAll({selector!r})].map((each) => [each, each.getBoundingClientRect()])"
+        found = f"[...document.querySelectorAll({selector!r})]"
+        boxes = f"{found}.map((each) => [each, each.getClientRects()[0]])"
         seen = self.run(
             f"{boxes}.map(([each, box]) => box.right <= innerWidth && box.bottom <= innerHeight "
             "&& each.contains(document.elementFromPoint(box.left + 2, box.top + 4)))"
@@ -82,7 +83,9 @@ class Browser:
             "!document.getElementById('people-controls').hidden"
         )
         for _ in range(1000):
-            is_ready = self.send("Runtime.evaluate", expression=script).get("result", {}).get("value")
+            is_ready = (
+                self.send("Runtime.evaluate", expression=script).get("result", {}).get("value")
+            )
             time.sleep(0.05)
             if is_ready:
                 return
@@ -123,9 +126,9 @@ def study(published):
 @pytest.fixture(scope="module")
 def own_study():
     """With a model, groups and a date. Person 2 has too few visits for any result."""
-    rows = planted_cohort(30, 14, 0, 0.3).query("user != 2 or index % 84 < 3")
-    people = pd.DataFrame({"user": range(30), "arm": ["b", "a"] * 15, "age": range(20, 50)})
-    asked = {"models": "markov2", "groups": people, "periods": "2024-01-08"}
+    rows = planted_cohort(27, 7, 0, 0.3).query("user != 2 or index % 42 < 3")
+    people = pd.DataFrame({"user": range(26), "arm": ["b", "a"] * 13, "age": range(20, 46)})
+    asked = {"models": "markov2", "groups": people, "periods": "2024-01-04"}
     return mobpred.analyse(rows, analyses="measures", timezone="UTC", **asked)
 
 
@@ -175,16 +178,16 @@ def test_on_a_phone_any_section_is_one_click_away(own):
 def test_ids_sort_as_numbers_and_a_lack_is_explained_in_view(own):
     own.resize(360, 740)
     assert own.all("#people-table tbody td:first-child") == list(map(str, range(25)))
-    own.run("document.querySelector('.reason').scrollIntoView({block: 'center'})")
-    assert own.is_on_screen(".reason span") and "under 5 visits" in own.all(".reason")[0]
+    own.run("document.querySelector('.reason span').scrollIntoView({block: 'center'})")
     assert own.all(".reason", "previousSibling.firstChild.textContent") == ["2"]
+    assert own.is_on_screen(".reason span") and "under 5 visits" in own.all(".reason")[0]
 
 
 def test_print_holds_everyone_and_what_was_folded(own):
     count = "document.querySelectorAll('#people-table tbody td:first-child, .part[open]').length"
     own.run(f"addEventListener('beforeprint', () => (window.printed = {count}))")
     own.send("Page.printToPDF", pageRanges="1", transferMode="ReturnAsStream")
-    assert (own.run("printed"), own.run(count)) == (30 + 1, 25)
+    assert (own.run("printed"), own.run(count)) == (27 + 1, 25)
 
 
 def test_after_back_the_controls_agree_with_what_is_shown(browser):

@@ -1,6 +1,7 @@
 """Whatever the data, the report says only what is so."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,17 @@ import pytest
 from support import trace, wanderer
 
 import mobpred
+from mobpred.api.study import Study
+from mobpred.core.tables import conform
 from mobpred.report.findings import brief
 from mobpred.report.methods import methods
+from mobpred.report.omissions import lacks
+from mobpred.report.questions import replies
 from mobpred.report.scorecard import scorecards
-from mobpred.report.words import outwards
+from mobpred.report.words import outwards, points
+from mobpred.results.format import SCHEMAS
 from mobpred.summaries.answer import answer_of
+from mobpred.synthetic.contrasts import planted_cohort
 
 QUICK = {"analyses": ["bounds", "estimates", "best"], "orders": [14, 16], "minutes": [15, 60]}
 
@@ -174,6 +181,70 @@ def test_a_scorecard_row_can_be_read_alone(published):
     assert all(row["Stated in"] and (row["Gap"] or row["Verdict"] == "not tested") for row in rows)
 
 
+def test_the_paper_is_said_to_disagree_with_itself(published):
+    rows = [row for row in scorecards(published("geolife"))[0].rows if "over 70%" in row["Claim"]]
+    assert {row["Verdict"] for row in rows} == {"reproduced", "not reproduced"}
+    assert all("disagrees with itself" in row["Claim"] for row in rows)
+
+
+def test_each_data_set_s_cautions_fit_it(published):
+    geolife, students = said(published("geolife")), said(published("studentlife"))
+    assert "leave out everyone" not in geolife and "uses the sequences of Smith" in geolife
+    assert "18 of those are in the answer" in students and "places look ahead" in students
+    assert "designed on" not in geolife and "places look ahead" not in geolife
+    assert "number in brackets" in geolife
+
+
+def test_an_interval_that_just_misses_zero_is_shown_so():
+    assert points(-0.0381, -0.0753, -0.0009) == "-3.8 points (95% interval -7.53 to -0.09)"
+    assert outwards(-0.0753, 0.0009) == ("-7.6", "0.1")
+
+
+@pytest.fixture(scope="module")
+def asked():
+    """Person 0 has 3 visits and person 1 has 12. Odd people follow their routine less."""
+    rows = planted_cohort(14, 14, 0, 0.4)
+    rows = rows[rows.groupby("user").cumcount() < rows["user"].map({0: 3, 1: 12}).fillna(99)]
+    people = pd.DataFrame({"user": range(14), "arm": ["steady", "restless"] * 7})
+    settings = {"models": "toploc", "periods": "2024-01-08", "timezone": "Europe/Oslo"}
+    return mobpred.analyse(rows, groups=people, analyses="best", **settings)
+
+
+def test_who_lacks_what_is_listed_with_the_reason(asked):
+    assert {(lack.result, lack.reason): list(lack.users) for lack in lacks(asked)} == {
+        ("Next place and next cell", "under 5 visits, so no next place"): ["0"],
+        ("Next cell", "the rows come at irregular times"): sorted(map(str, range(1, 14))),
+        ("Ceiling and answer for the next place", "under 20 visits"): ["1"],
+        ("Models side by side", "under 19 cases, so no ceiling"): ["0", "1"],
+        ("Next place, before and after 2024-01-08", "under 5 guesses in one period"): ["1"],
+        ("Next place, weekends and weekdays", "under 5 guesses in one period"): ["1"],
+    }
+
+
+def test_the_user_s_model_is_set_against_the_answer_s_own_figures(asked):
+    model, groups, dates = (reply.text for reply in replies(asked)[:3])
+    means = answer_of(asked).set_index("measure")["mean"]
+    theirs = asked.scores("next_place")["toploc"].drop("1").mean()
+    assert (
+        f"worse than our model on the next place: {theirs:.1%} against {means['best']:.1%}" in model
+    )
+    assert f"below their ceiling of {means['ceiling']:.1%}" in model
+    assert "“restless”" in groups and "1 shows more than chance" in groups
+    assert "no clear difference" in dates and "learning taken out" in dates
+    assert "time zone Europe/Oslo" in said(asked)
+
+
+def test_a_notebook_shows_the_first_screen(asked):
+    html = asked._repr_html_()
+    assert html.startswith("<p>Next place") and "<code>toploc</code> does worse" in html
+
+
+def test_groups_from_an_earlier_version_get_no_verdict(asked):
+    older = Study(asked.settings, {name: partial(asked.get, name) for name in asked})
+    older.add("groups", conform(asked["groups"].assign(p_holm=np.nan), SCHEMAS["groups"]))
+    assert "An earlier version" in replies(older)[1].text and "Welch" in methods(older).text
+
+
 def test_a_part_of_the_grid_is_not_scored_as_the_whole():
     study = mobpred.analyse(wanderer("a", 0), analyses="bounds", orders=14, scorecard="smith")
     assert study["claims"].dropna(subset="ours")["published"].tolist() == [0.7423]
@@ -186,7 +257,7 @@ def test_every_further_question_survives_too_little_data(fixes):
     arms = pd.DataFrame({"user": ["a"], "arm": ["x"]})
     asked = {"groups": arms, "periods": "2024-03-05", "known": "next_arrival", "analyses": "timing"}
     study = mobpred.analyse(fixes, **asked)
-    assert "Whether groups differ:\n- There is no result" in "\n".join(brief(study))
+    assert "Groups: There is no result" in "\n".join(brief(study))
     assert (
         "no attribute gives" in study.report() and "nan" not in " ".join(study.findings()).split()
     )

@@ -135,8 +135,8 @@ def _of_comparison(results: Tables) -> Iterator[Lack]:
 def _of_periods(results: Tables) -> Iterator[Lack]:
     if "person_periods" not in results or not results.has("accuracy"):
         return
-    rows, why = results["person_periods"], f"under {MIN_PREDICTIONS} guesses in one of the two"
-    for periods in results.settings.periods:
+    rows, why = results["person_periods"], f"under {MIN_PREDICTIONS} guesses in one period"
+    for periods in results.settings.periods[::-1]:
         pair = "weekends and weekdays" if periods == "weekend" else f"before and after {periods}"
         for task in ITEMS:
             users = rows.loc[(rows["task"] == task) & (rows["periods"] == periods), "user"]

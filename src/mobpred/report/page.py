@@ -94,7 +94,7 @@ def render(results: Tables, png_of: Callable[[str], bytes], is_in_folder: bool =
         max_rows=MAX_ROWS,
     )
     room = max(MAX_BYTES - len(page.encode()), LEAST_PEOPLE_BYTES)
-    return page.replace(PEOPLE_SLOT, packed(people.assign(missing=reasons), room))
+    return page.replace(PEOPLE_SLOT, packed(pd.concat([people, reasons], axis=1), room))
 
 
 def _resource(name: str) -> str:

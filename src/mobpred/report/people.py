@@ -39,10 +39,12 @@ def people_table(results: Tables) -> pd.DataFrame:
 
 
 def missing(results: Tables) -> pd.Series:
-    """Each person's most basic lack, unless it is everyone's."""
+    """Each person's most basic lack, but for results that nobody has."""
     found: dict[str, str] = {}
+    people = results["people"].set_index("user")
+    able = people.index[people["has_prediction"]] if results.has("accuracy") else people.index
     for lack in reversed(results.once(lacks)):
-        if len(lack.users) < len(results["people"]):
+        if not able.isin(lack.users).all():
             found |= dict.fromkeys(
                 lack.users.tolist(), f"{lack.result}: no result ({lack.reason})."
             )

@@ -71,7 +71,8 @@ def sections(results: Tables) -> list[Section]:
             }
             if captions or not topic.captions:
                 drawn = {each: captions[each] for each in topic.wanted(results) if each in captions}
-                found.append(Section(name, topic, drawn, list(topic.findings(results))))
+                findings = list(topic.findings(results))
+                found += [Section(name, topic, drawn, findings)] * bool(drawn or findings)
     return sorted(found, key=lambda section: list(PARTS).index(section.topic.part))
 
 
@@ -82,12 +83,11 @@ def not_shown(results: Tables) -> pd.DataFrame:
         if name in shown:
             withheld = [figure for figure in topic.figures if figure not in shown[name].captions]
             lacking += [
-                (f"The figure `{each}`", topic.withheld(results, each) or NOT_DRAWN)
-                for each in withheld
+                (f"`{each}`", topic.withheld(results, each) or NOT_DRAWN) for each in withheld
             ]
         else:
             reason = topic.obstacle(results) or topic.withheld(results, next(iter(topic.figures)))
-            lacking.append((topic.title, str(reason)))
+            lacking.append((topic.title, reason or NOT_DRAWN))
     rows = pd.DataFrame(lacking, columns=["Not shown", "Reason"])
     return rows.groupby("Reason", sort=False).agg("; ".join).reset_index()[list(rows)]
 

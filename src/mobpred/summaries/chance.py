@@ -38,8 +38,8 @@ def p_of(mean: ArrayLike, high: ArrayLike, people: ArrayLike) -> np.ndarray:
 def difference(scores: np.ndarray, is_in: np.ndarray, amount: np.ndarray) -> Tested:
     """Between two groups with the same amount of data, by a regression on both.
 
-    Each person keeps a variance of their own (HC2), as scores from little data are noisier. If all
-    amounts are equal, this is Welch's standard error.
+    The standard error is the larger of two. One gives each person their own variance (HC2, which is
+    Welch's if all amounts are equal). The other pools them, as a small group can be alike by chance.
     """
     from scipy.special import stdtr, stdtrit
 
@@ -51,14 +51,15 @@ def difference(scores: np.ndarray, is_in: np.ndarray, amount: np.ndarray) -> Tes
     if free.min() < LEAST_LEFT:  # someone's score is fitted exactly, and shows nothing of its noise
         return Tested(value)
     residuals = _beyond(scores, amount) - value * contrast
-    error = max(np.sqrt((weights**2 * residuals**2 / free).sum()), 1e-12)
+    own, pooled = residuals**2 / free, residuals @ residuals / free.sum()
+    error = np.sqrt(max(weights**2 @ own, weights @ weights * pooled, 1e-24))
     freedom = (weights @ weights) ** 2 / (weights**4 / free).sum()
     reach = error * stdtrit(freedom, 0.975)
     return Tested(value, value - reach, value + reach, 2 * stdtr(freedom, -abs(value) / error))
 
 
 def rank_correlation(ranks: np.ndarray, other_ranks: np.ndarray, amount: np.ndarray) -> Tested:
-    """Spearman's, of what the amount of data leaves of each, with Fisher's interval."""
+    """Spearman's, of what the amount of data leaves of each, with Bonett and Wright's interval."""
     from scipy.special import ndtr, ndtri
 
     first, second = _beyond(ranks, amount), _beyond(other_ranks, amount)
@@ -66,8 +67,8 @@ def rank_correlation(ranks: np.ndarray, other_ranks: np.ndarray, amount: np.ndar
     if freedom < 1 or min(first.var(), second.var()) < LEAST_LEFT:
         return Tested()
     r = float(np.corrcoef(first, second)[0, 1])
-    # Ranks vary a little more than values do, and no order is rarer than one in n factorial.
-    z, error = np.arctanh(np.clip(r, -1 + 1e-9, 1 - 1e-9)), np.sqrt(1.06 / freedom)
+    z, error = np.arctanh(np.clip(r, -1 + 1e-9, 1 - 1e-9)), np.sqrt((1 + r**2 / 2) / freedom)
+    # No order of n people is rarer than one in n factorial.
     least_p = 2 * np.exp(-np.log(np.arange(1, len(ranks) + 1)).sum())
     low, high = np.tanh(z + error * ndtri([0.025, 0.975]))
     return Tested(r, low, high, max(2 * ndtr(-abs(z) / error), least_p))
