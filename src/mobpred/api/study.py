@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
 from mobpred.io.attributes import read_attributes
 from mobpred.pipeline.completion import complete, derived_tables, per_person_sources
+from mobpred.pipeline.saving import save
 from mobpred.report.drawing import Style, draw, drawable
 from mobpred.report.findings import findings, in_a_notebook
 from mobpred.report.page import render
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
 
 class Study(Tables):
     """The tables of a study, by name, as in ``study["bounds"]``. docs/tables.md lists them."""
+
+    input_paths: Sequence[Path] = ()  # which `save` keeps away from
 
     @property
     def figure_names(self) -> list[str]:
@@ -72,6 +76,11 @@ class Study(Tables):
             return stream.getvalue()
 
         return render(self, png_of)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the results folder that `mobpred run` would, in place of any study that is there."""
+
+        save(self, Path(folder).expanduser(), self.input_paths)
 
     def _repr_html_(self) -> str:
         return in_a_notebook(self)
@@ -126,6 +135,9 @@ def analyse(
         study.add(table, pa.concat_tables(parts).sort_by("user"))
     files = files_of(data, chosen) + files_of(events, chosen, is_events=True)
     complete(study, derived_tables(list(study), attributes is not None), notes, files, attributes)
+    study.input_paths = [
+        Path(e) for e in (data, events, groups) if isinstance(e, str | os.PathLike)
+    ]
     return study
 
 

@@ -28,15 +28,13 @@ from mobpred.io.people import people_in
 from mobpred.io.protocol import InputFile
 from mobpred.io.stream import stream_tables
 from mobpred.pipeline.completion import complete, per_person_sources
+from mobpred.pipeline.saving import present
 from mobpred.pipeline.stores import load_tables, stored_notes, write_store
 from mobpred.predictors.task import Known
 from mobpred.report.drawing import drawable, save_figures
-from mobpred.report.findings import brief
-from mobpred.report.methods import methods
-from mobpred.report.page import render
 from mobpred.report.topics import ALL_TOPICS
 from mobpred.results.csv_files import append_csv, write_csv
-from mobpred.results.folder import BIBLIOGRAPHY, FINDINGS, METHODS, ResultsFolder
+from mobpred.results.folder import FINDINGS, ResultsFolder
 from mobpred.results.format import SCHEMAS, table_sources, write_description
 from mobpred.results.ledger import copy_whole
 from mobpred.results.merge import merge_sorted
@@ -175,17 +173,7 @@ class Building:
         with whole(self.folder) as folder:
             study = self.make_tables(folder, cores)
             if self.topics is None:
-                save_figures(drawable(study), study, folder, cores)
-                page = render(
-                    study,
-                    lambda name: (folder / "figures" / f"{name}.png").read_bytes(),
-                    is_in_folder=True,
-                )
-                write_text(folder / "report.html", page)
-                write_text(folder / FINDINGS, "\n\n".join(brief(study)) + "\n")
-                write_text(folder / METHODS, study.once(methods).text)
-                write_text(folder / BIBLIOGRAPHY, study.once(methods).bibtex)
-                write_description(study.settings, folder)
+                present(study, folder, cores)
             else:
                 save_figures([ALL_TOPICS[name] for name in self.topics], study, folder, cores)
 

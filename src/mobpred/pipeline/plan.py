@@ -200,7 +200,11 @@ class Plan:
         return jobs.Building(
             shards=[self.shard(target, shard) for shard in self.shards],
             files=[each.file for each in self.files],
-            derived=[name for name in self.tables if name in (*ALL_SUMMARIES, "groups", "trends", *RECORDS)]
+            derived=[
+                name
+                for name in self.tables
+                if name in (*ALL_SUMMARIES, "groups", "trends", *RECORDS)
+            ]
             if is_whole
             else DERIVED[target],
             topics=None if is_whole else HEATMAP_TOPICS,
