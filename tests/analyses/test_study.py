@@ -61,9 +61,9 @@ def test_a_missing_stream_gives_no_model_and_cohorts_compare_like_with_like(stud
 
 
 def test_every_figure_is_drawn_and_labelled_synthetic(study):
-    arms = pd.DataFrame({"user": range(4), "arm": ["$a", "$a", "b_$^", "b_$^"]})
+    arms = pd.DataFrame({"user": range(8), "arm": ["$a", "b_$^"] * 4, "$_^$": range(8)})
     asked = {"groups": arms, "split": 0.5, "analyses": "best", "synthetic": True}
-    further = mobpred.analyse(planted_cohort(4, 14, 0), **asked)
+    further = mobpred.analyse(planted_cohort(8, 7, 0), **asked)
     studies = dict.fromkeys(further.figure_names, further) | dict.fromkeys(
         study.figure_names, study
     )
@@ -155,6 +155,8 @@ def test_location_ids_get_everything_but_the_spatial_steps():
         "comparison",
         "information",
         "groups",
+        "trends",
+        "measures",
         "samplings",
         "radii",
     ]
