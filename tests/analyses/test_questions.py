@@ -141,7 +141,7 @@ def test_a_number_gets_a_correlation_and_bands_of_several_people(by_group):
     assert (rows["p_holm"] < 0.05).tolist() == [True, False]
     calm, home = (own for _, own in trends(by_group, table).groupby("attribute"))
     assert calm["value"].is_monotonic_increasing and calm["mean"].diff().sum() > 0.1
-    assert np.average(calm["mean"], weights=calm["users"]) == pytest.approx(scores.mean())
+    assert np.average(calm["mean"], weights=calm["users"]) == pytest.approx(scores.mean(), abs=1e-3)
     assert home["users"].tolist() == [8] * 5 and home["value"].isna().all()
 
 

@@ -22,7 +22,7 @@ BLUE, ORANGE, GREEN, RED, SKY, PINK = (f"C{number}" for number in range(6))
 GREY = "#777777"
 MODEL_COLOURS = {
     **dict.fromkeys(["toploc", "toploc_other", "stationary"], ORANGE),  # the trivial guesses
-    **{"markov": SKY, "best": GREEN, "location+weekhour": RED, "random": GREY},
+    **{"markov": SKY, "best": GREEN, "usual": RED, "location+weekhour": RED, "random": GREY},
 }
 SMALL = "small"  # of the style's font size
 MAX_POINTS = 3000  # beyond this, a scatter is a blot and its PDF is huge

@@ -95,7 +95,7 @@ def trends(results: Tables, attributes: pd.DataFrame) -> pd.DataFrame:
         for band, own in each.scores[measure].groupby(bands):
             if len(own) >= MIN_BAND_PEOPLE:
                 value = _shareable_mean(each.numbers[own.index])
-                means = np.clip(mean_interval(own), 0, 1)
+                means = np.clip(mean_interval(own), 0, 1).round(3)  # more would show who is in it
                 rows.append((each.question, measure, each.name, band, len(own), value, *means))
     return pd.DataFrame(rows, columns=TRENDS.names)
 

@@ -13,6 +13,7 @@ from mobpred.plotting import style
 from mobpred.report.topics.protocol import Listing, Topic
 from mobpred.report.words import (
     counted,
+    interval_text,
     joined,
     over_people,
     people_text,
@@ -49,19 +50,22 @@ INFORMATION = {
 
 
 def model_comparison(results: Tables) -> Figure:
-    scores, ceiling = _scores(results), _ceiling(results)
-    figure, (axes,) = style.panels(1, height=1.1 + 0.28 * scores.shape[1])
+    scores, ceiling, note = _scores(results), _ceiling(results), _setting(results)
+    figure, (axes,) = style.panels(1, height=1.4 + 0.28 * scores.shape[1])
     means = scores.apply(lambda own: pd.Series(mean_interval(own))).clip(0, 1)
     colours = list(map(style.colour_of, scores))
     style.dots(axes, *(row for _, row in means.iterrows()), colours=colours, letters=20)
     if ceiling is not None:
-        axes.axvline(ceiling, color=style.BLUE, label=f"Ceiling, {percent(ceiling)}")
-        figure.legend(loc="outside lower right")
+        ends = results["headroom"][["ceiling_low", "ceiling_high"]].iloc[0]
+        axes.axvspan(*ends, color=style.BLUE, alpha=0.15, lw=0)
+        axes.axvline(ceiling, color=style.BLUE)
+        note += f" The ceiling, in blue, is {percent(ceiling)}, and may be {interval_text(*ends)}."
     axes.set(
-        title=f"The same {people_text(len(scores))}" * (len(scores) > 1),
+        title=f"Means over the same {people_text(len(scores))}" * (len(scores) > 1),
         xlabel="First guess is right",
     )
     style.in_percent(axes.xaxis)
+    style.footnote(figure, note)
     return figure
 
 
