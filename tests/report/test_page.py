@@ -244,7 +244,7 @@ def test_it_fits_a_phone_and_a_sheet_of_paper(browser):
     assert min(browser.all("img", "width")) / inches * smallest_points / 72 >= 8  # pixels
     browser.send("Emulation.setEmulatedMedia", media="print")
     browser.resize(680, 800)  # A4, less its margins
-    assert max(browser.all("img", "width")) <= 680
+    assert max(browser.all("img", "width") + browser.all("table", "offsetWidth")) <= 680
 
 
 def test_it_asks_for_nothing_and_its_links_lead_somewhere(browser, study):

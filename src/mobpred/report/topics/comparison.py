@@ -35,7 +35,7 @@ COLUMNS = {
     "On returns": ("returns", "acc_1"),
     "On first visits": ("first visits", "acc_1"),
 }
-MAX_SAID = 3
+MAX_SAID = 2  # on the first screen
 NOT_ASKED = "none of the settings `models`, `split`, `known`, `task` and `context` was given"
 KNOWN = {
     "arrival": "the time of arrival at the current place",

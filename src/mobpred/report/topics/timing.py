@@ -155,7 +155,7 @@ def _sides(periods: str) -> tuple[str, str]:
 def _in_short(rows: pd.DataFrame, periods: str) -> str:
     later, earlier = _sides(periods)
     if rows.empty:
-        return f"Nobody has {MIN_PREDICTIONS} guesses both {later} and {earlier}."
+        return f"Nobody has {MIN_PREDICTIONS} guesses {later} as well as {earlier}."
     changes = []
     for row in rows.itertuples():
         way = "easier" if row.difference > 0 else "harder"
