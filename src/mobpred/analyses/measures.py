@@ -23,7 +23,7 @@ from mobpred.symbols.period import Period
 
 WEEK_US = 7 * DAY_US
 NIGHT_US = 6 * HOUR_US  # from midnight
-LEAST_WEEK_DAYS = 3.5  # a shorter first or last week would say more of its weekdays than of itself
+LEAST_WEEK_DAYS = 3.5  # a shorter last week would say more of its weekdays than of itself
 MEASURES = {
     **numbers("days", "accounted"),
     **dict.fromkeys(["visits", "places"], COUNT),
@@ -44,7 +44,7 @@ class Weeks(NamedTuple):
 
     edges_us: np.ndarray
     first_day: int  # since 1970, by the local clock
-    parts: np.ndarray  # which weeks are in each part: all, the odd ones, the even ones, then each
+    parts: np.ndarray  # which weeks are in each part: all, the odd ones and the even ones
 
     def totals(self, time_us: np.ndarray, amounts: Any = None) -> np.ndarray:
         return self.pooled(np.bincount(self.of(time_us), amounts, len(self.edges_us) - 1))
@@ -53,6 +53,7 @@ class Weeks(NamedTuple):
         return np.searchsorted(self.edges_us[1:-1], time_us, "right")
 
     def pooled(self, by_week: np.ndarray) -> np.ndarray:
+        """The parts' sums, and then each week. Every measure is worked out for all of them at once."""
         return np.concatenate([self.parts @ by_week, by_week])
 
 
@@ -95,10 +96,8 @@ def _ends_us(period: Period) -> np.ndarray | None:
 def _weeks(period: Period, first_local_us: int, ends_us: np.ndarray | None) -> Weeks:
     arrival_us, time_us = int(period.visits.arrival_us[0]), period.person.time_us[period.rows]
     offset_us = first_local_us - arrival_us // MINUTE_US * MINUTE_US
-    start_us, end_us = (
-        int(time_us[0]),
-        max(time_us[-1], time_us[0] if ends_us is None else ends_us[-1]),
-    )
+    start_us = int(time_us[0])
+    end_us = time_us[-1] if ends_us is None else max(time_us[-1], ends_us[-1])
     first_day = (start_us + offset_us) // DAY_US
     inner_us = np.arange(first_day * DAY_US - offset_us + WEEK_US, end_us, WEEK_US)
     number = np.arange(1, len(inner_us) + 2)

@@ -49,7 +49,7 @@ class Attribute(NamedTuple):
 
     question: str
     name: str
-    scores: pd.DataFrame  # people × measures, the main one first
+    scores: pd.DataFrame  # people × measures
     labels: pd.Series
     numbers: pd.Series | None  # if it has many
     unknown: int
@@ -85,10 +85,8 @@ def trends(results: Tables, attributes: pd.DataFrame) -> pd.DataFrame:
     """The main measure in bands of each number. A band has several people, so nobody's own is shown."""
     rows = []
     for each in _attributes(results, attributes):
-        count, measure = (
-            min(MAX_BANDS, len(each.labels) // MIN_BAND_PEOPLE),
-            main_measure(each.scores.columns),
-        )
+        count = min(MAX_BANDS, len(each.labels) // MIN_BAND_PEOPLE)
+        measure = main_measure(each.scores.columns)
         if each.numbers is None or count < 2:
             continue
         bands = np.ceil(each.numbers.rank() * count / len(each.numbers)).astype(int)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_DRAWN, MAX_PLOTTED, MAX_SAID, MAX_IN_SHORT = 24, 6, 6, 2
+NOTABLE_CORRECTION = 0.01
 NO_GROUPS = f"from two to {MAX_GROUPS} groups, with at least {MIN_PEOPLE} people on each side"
 NO_TABLE = "the setting `groups` names no table of people's attributes"
 CORRELATION = ["correlation", "correlation_low", "correlation_high"]
@@ -104,7 +105,8 @@ def _findings(results: Tables) -> Iterator[str]:
     else:
         yield _in_short(rows)
         for row in rows[:MAX_SAID].itertuples():
-            yield f"{_in_words(row)} {_estimate(row)} {verdict(row.p_holm, rows['p_holm'].count())}"
+            judged = verdict(row.p_holm, rows["p_holm"].count()) if pd.notna(row.difference) else ""
+            yield f"{_in_words(row)} {_estimate(row)} {judged}".strip()
         yield (
             "Where people's amounts of data vary, the differences and correlations allow for that, "
             "while the groups' means are as they stand. An interval is for its comparison alone. "
@@ -122,7 +124,7 @@ def _findings(results: Tables) -> Iterator[str]:
 def _in_short(rows: pd.DataFrame) -> str:
     found, count = rows[rows["p_holm"] < LEVEL], rows["p_holm"].count()
     if not count:
-        return f"{_in_words(next(rows.itertuples()))} The data cannot tell that from chance."
+        return f"{_fairly(next(rows.itertuples()))} The data cannot tell that from chance."
     if found.empty:
         names = rows.sort_index()["attribute"].unique()
         by = (
@@ -130,12 +132,20 @@ def _in_short(rows: pd.DataFrame) -> str:
             if len(names) <= MAX_SAID
             else f"all {len(names)} attributes"
         )
-        nearest = _in_words(next(rows.itertuples()))
+        nearest = _fairly(next(rows.itertuples()))
         return f"Every difference by {by} could be chance. {nearest}"
-    said = " ".join(map(_in_words, found[:MAX_IN_SHORT].itertuples()))
+    said = " ".join(map(_fairly, found[:MAX_IN_SHORT].itertuples()))
     verb = "shows" if len(found) == 1 else "show"
     tally = f"Of {counted(count, 'comparison')}, {len(found):,} {verb}"
     return f"{said} {tally} more than chance would usually give."
+
+
+def _fairly(row: Any) -> str:
+    """With the corrected difference too, if the groups' means alone would mislead."""
+    is_plain = (
+        row.is_number or abs(row.mean - row.mean_against - row.difference) < NOTABLE_CORRECTION
+    )
+    return _in_words(row) if is_plain else f"{_in_words(row)} {_estimate(row)}"
 
 
 def _in_words(row: Any) -> str:
