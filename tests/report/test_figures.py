@@ -42,7 +42,7 @@ def test_draw_takes_a_format_and_a_style(tmp_path, monkeypatch):
     monkeypatch.setattr("mobpred.report.drawing.ALL_TOPICS", {"answer": ALL_TOPICS["answer"]})
     (tmp_path / "journal.mplstyle").write_text("font.size: 6\ntext.color: 123456\n")
     results, out = ROOT / "results" / "published" / "geolife", ResultsFolder(tmp_path / "out")
-    out.claim(dict)
+    out.claim()
     draw_study(results, out.path, "svg", str(tmp_path / "journal.mplstyle"))
     (drawn,) = (out.path / "figures").iterdir()
     sizes = set(map(float, re.findall(r"font(?:-size)?: (?:700 )?([\d.]+)px", drawn.read_text())))
