@@ -1,7 +1,7 @@
 """Does a strong challenger beat the top of the ceiling's interval on real data?
 
 The challenger is boosted trees, fitted on the other half of the people. For each place on offer it
-gets the evidence of the first stage of `best`, the chance that `best` gives it, and the time. By
+gets the evidence of `best`, the chance that `best` gives it, and the time. By
 chance alone, a challenger as good as the ceiling would beat the top of a 90% interval for 5% of
 people.
 """
@@ -17,9 +17,9 @@ from mobpred.core.notes import Notes
 from mobpred.datasets.download import kept_at
 from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.evaluation.ceiling import MIN_SYMBOLS, ceiling
-from mobpred.predictors import sequence
 from mobpred.predictors.best import BEST, Best, best_for
-from mobpred.predictors.evidence.moves import destination_choices
+from mobpred.predictors.evidence.protocol import keys_of
+from mobpred.predictors.questions import Questions
 from mobpred.predictors.task import Task
 from mobpred.results.settings import Settings
 
@@ -27,26 +27,12 @@ MAX_FITTED_ROWS = 400_000
 
 
 def options(task: Task, best: Best) -> tuple[np.ndarray, np.ndarray]:
-    """Steps × options × features, and the places on offer."""
-    choices, places = zip(*sequence.questions(task, best.weights_for(task)), strict=True)
+    """Steps × options × features, and the keys on offer."""
+    steps = np.arange(len(task.codes) - 1)
+    choices, places, chances = zip(*best.learned(Questions(task), steps), strict=True)
     evidence, places = np.concatenate([each.features for each in choices]), np.concatenate(places)
-    steps, clock, ranking = (
-        np.arange(len(places)),
-        task.clock,
-        best.rank(task, np.arange(1, len(task.codes)), places.shape[1]),
-    )
-    moves, destinations = destination_choices(task.codes, clock, steps, steps + 1)
-
-    def at_places(others: np.ndarray, values: np.ndarray) -> np.ndarray:
-        return (places[:, :, None] == others[:, None, :]).astype(np.float32) @ values
-
-    now = np.column_stack([steps, clock.minute[:-1], clock.weekday[:-1]])[:, None, :]
-    parts = [
-        evidence,
-        at_places(destinations, moves.features),
-        at_places(ranking.places, ranking.chances[:, :, None]),
-        now.repeat(places.shape[1], axis=1),
-    ]
+    now = np.column_stack([steps, task.clock.minute[:-1], task.clock.weekday[:-1]])[:, None, :]
+    parts = [evidence, np.concatenate(chances)[:, :, None], now.repeat(places.shape[1], axis=1)]
     return np.concatenate(parts, axis=2, dtype=np.float32), places
 
 
@@ -56,7 +42,10 @@ def challenge(name: str, tasks: list[Task], best: Best = BEST) -> None:
     for fitted, scored in [(asked[::2], asked[1::2]), (asked[1::2], asked[::2])]:
         X = np.concatenate([features[places >= 0] for _, features, places in fitted])
         y = np.concatenate(
-            [(places == task.codes[1:, None])[places >= 0] for task, _, places in fitted]
+            [
+                (places == keys_of(task)[task.codes[1:, None]])[places >= 0]
+                for task, _, places in fitted
+            ]
         )
         some = np.random.default_rng(0).permutation(len(y))[:MAX_FITTED_ROWS]
         trees = HistGradientBoostingClassifier(
@@ -69,7 +58,10 @@ def challenge(name: str, tasks: list[Task], best: Best = BEST) -> None:
                 np.arange(len(places)), np.where(places >= 0, scores, -np.inf).argmax(axis=1)
             ]
             rows.append(
-                {"challenger": np.mean(guesses == task.codes[1:]), **vars(ceiling(task, best))}
+                {
+                    "challenger": np.mean(guesses == keys_of(task)[task.codes[1:]]),
+                    **vars(ceiling(task, best)),
+                }
             )
     found = pd.DataFrame(rows)
     means = ", ".join(

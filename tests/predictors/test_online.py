@@ -10,8 +10,7 @@ from support import random_sequences
 import mobpred
 from mobpred.predictors import ALL_PREDICTORS
 from mobpred.predictors.best import BEST
-from mobpred.predictors.choice import Choices, Learner, fit_shared
-from mobpred.predictors.evidence import contexts
+from mobpred.predictors.choice import Choices, fit_shared
 from mobpred.predictors.logistic import rank_classes
 from mobpred.predictors.task import Task
 from mobpred.symbols.codes import encode
@@ -98,8 +97,7 @@ def test_best_uses_the_clock():
 def test_best_is_the_same_in_pieces(monkeypatch):
     codes = np.random.default_rng(0).integers(5, size=400).astype(np.int32)
     whole = BEST.rank(Task(encode(codes)), np.arange(1, 400), 3).places
-    monkeypatch.setattr("mobpred.predictors.sequence.MOVES_AT_ONCE", 37)
-    monkeypatch.setattr(contexts, "STEPS_AT_ONCE", 41)
+    monkeypatch.setattr("mobpred.predictors.questions.STEPS_AT_ONCE", 41)
     assert (BEST.rank(Task(encode(codes)), np.arange(1, 400), 3).places == whole).all()
 
 
@@ -135,12 +133,10 @@ def test_the_shared_fit_is_scikit_learn_s_logistic_regression():
     choices = Choices(tuple("abc"), X[:, None, :], np.ones(300, np.intc), (~is_yes).astype(np.intc))
     expected = LogisticRegression(C=0.5, fit_intercept=False, tol=1e-8).fit(X, is_yes).coef_[0]
     assert list(fit_shared([choices], 2).values()) == pytest.approx(expected, abs=1e-3)
-    with pytest.raises(RuntimeError, match="other features"):
-        Learner({"a": 0, "c": 0, "b": 0}, 1).chances(choices)
 
 
 def test_best_on_visits_is_the_same_in_pieces(monkeypatch):
     rows = planted_cohort(people=2, days=20, seed=0)
     whole = mobpred.evaluate(rows, "best").predictions
-    monkeypatch.setattr("mobpred.predictors.evidence.visits.STEPS_AT_ONCE", 17)
+    monkeypatch.setattr("mobpred.predictors.questions.STEPS_AT_ONCE", 17)
     pd.testing.assert_frame_equal(mobpred.evaluate(rows, "best").predictions, whole)

@@ -34,8 +34,8 @@ def chances(
     """Each option's probability, from the choices before it alone.
 
     Choice i is among its first `offered[i]` options, and one more with all features 0, which has
-    the number `offered[i]`. A negative `chosen[i]` teaches nothing. The weights, their covariance
-    `spread`, and the `gradient` that is put by are updated in place. Its last item is the surprise.
+    the number `offered[i]`. The weights, their covariance `spread`, and the `gradient` that is put by
+    are updated in place. Its last item is the surprise.
     Each step adds `drift` to the weights' variances, so that they never settle for good.
     """
     cdef Py_ssize_t i, option, j, k, size = features.shape[2]
@@ -52,8 +52,6 @@ def chances(
             total = 1 / total
             for option in range(offered[i]):
                 chance[i, option] *= total
-            if chosen[i] < 0:
-                continue
             for option in range(offered[i]):
                 surprise = (option == chosen[i]) - chance[i, option]
                 for j in range(size):

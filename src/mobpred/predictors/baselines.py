@@ -4,13 +4,12 @@ from typing import cast
 
 import numpy as np
 
-from mobpred.core.units import MINUTE_US
 from mobpred.predictors._counts import latest, leaders, occurrences
+from mobpred.predictors.evidence.motion import cells_after, paces
 from mobpred.predictors.protocol import Predictor, Ranking, only
 from mobpred.predictors.task import Task
 from mobpred.symbols.codes import combine, lagged
-from mobpred.symbols.earth import unit_vectors
-from mobpred.symbols.spaces import Space, positions_of
+from mobpred.symbols.spaces import Space
 
 BASELINES = ("toploc", "markov", "stationary")
 BACK_OFF = 0.1  # the share of its probability that each order leaves to the next lower one
@@ -55,14 +54,9 @@ def markov2(task: Task, top: int) -> Ranking:
 
 
 def ruler(task: Task, top: int) -> Ranking:
-    """After a gap, it goes on for one time step at the mean speed across the gap."""
-    space, points = cast(Space, task.space), unit_vectors(task.lat[:-1], task.lon[:-1])  # type: ignore[index]
-    moves = np.diff(points, axis=0, prepend=points[:1])
-    if task.step_minutes and task.times is not None:
-        steps = np.diff(task.times.as_unit("us").asi8[:-1]) / (task.step_minutes * MINUTE_US)
-        moves[1:] /= np.where(steps > 1.5, steps, 1)[:, None]
-    keys, moving = space.keys[task.codes[:-1]], np.flatnonzero(moves.any(axis=1))
-    keys[moving] = space.locate(*positions_of(points[moving] + moves[moving]))
+    space, steps = cast(Space, task.space), np.arange(len(task.codes) - 1)
+    keys, pace = space.keys[task.codes[:-1]], paces(task, steps)
+    keys[pace != 0] = cells_after(task, steps[pace != 0], pace[pace != 0])
     return only(keys)._replace(space=space)
 
 

@@ -1,13 +1,12 @@
 """A choice among options with features, and a model that learns such choices as they are made."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from mobpred.predictors import _choice
-
-UNKNOWN = -1  # the answer to a question that was not put to the test
 
 
 class Choices(NamedTuple):
@@ -27,6 +26,18 @@ class Choices(NamedTuple):
         chosen = np.where(is_taken.any(axis=1), is_taken.argmax(axis=1), offered)
         return cls(names, features, offered, chosen.astype(np.intc))
 
+    @classmethod
+    def joined(cls, pieces: Iterable["Choices"], count: int) -> "Choices":
+        """Of `count` choices in all. It is filled in place, which takes half the memory."""
+        filled = 0
+        for names, *parts in pieces:  # noqa: B007
+            if not filled:
+                wholes = [np.empty((count, *part.shape[1:]), part.dtype) for part in parts]
+            for whole, part in zip(wholes, parts, strict=True):
+                whole[filled : filled + len(part)] = part
+            filled += len(parts[0])
+        return cls(names, *wholes)
+
     @property
     def is_taken(self) -> np.ndarray:
         chosen = self.chosen[:, None]
@@ -39,20 +50,16 @@ class Choices(NamedTuple):
 class Learner:
     """A conditional logit. It starts from shared weights, and adapts them after each choice."""
 
-    def __init__(
-        self, shared: Mapping[str, float], spread: float | np.ndarray, drift: float = 0
-    ) -> None:
-        """`spread` is how far, as a variance, one person's weights may lie from the shared ones.
+    def __init__(self, shared: Sequence[float], spreads: Sequence[float], drift: float) -> None:
+        """`spreads` say how far, as variances, one person's weights may lie from the shared ones.
 
-        Each step of learning gives back the share `drift` of that.
+        Each step of learning gives back the share `drift` of them.
         """
-        self.names, self.weights = tuple(shared), np.array(list(shared.values()))
-        self.spread, self.gradient = spread * np.eye(len(shared)), np.zeros(len(shared) + 1)
+        self.weights, self.spread = np.array(shared, float), np.diag(np.array(spreads, float))
+        self.gradient = np.zeros(len(shared) + 1)
         self.drift = drift * self.spread.diagonal()
 
     def chances(self, choices: Choices) -> np.ndarray:
-        if choices.names != self.names:
-            raise RuntimeError("The stored weights are for other features. Fit them again.")
         return _choice.chances(*choices[1:], self.weights, self.spread, self.gradient, self.drift)
 
 
@@ -73,32 +80,35 @@ def fit_shared(
 ) -> dict[str, float]:
     """The weights at the penalised maximum likelihood of all the choices, by Newton's method.
 
-    The penalty draws them towards `start`, or towards 0.
+    The penalty draws them towards `start`, or towards 0. Some choices may lack some features.
     """
-    names = questions[0].names
+    names = pd.Index(dict.fromkeys(name for choices in questions for name in choices.names))
+    columns = [names.get_indexer(choices.names) for choices in questions]
     prior = np.array([(start or {}).get(name, 0.0) for name in names])
     weights, step, least_loss = prior, np.zeros(len(names)), np.inf
     for _ in range(100):
         trial = weights - step
         loss, slope = penalty * np.square(trial - prior).sum() / 2, penalty * (trial - prior)
         curvature = penalty * np.eye(len(names))
-        for choices in questions:
-            own_loss, own_slope, own_curvature = _derivatives(choices, trial)
-            loss, slope, curvature = loss + own_loss, slope + own_slope, curvature + own_curvature
+        for choices, at in zip(questions, columns, strict=True):
+            own_loss, own_slope, own_curvature = _derivatives(choices, trial[at])
+            loss += own_loss
+            slope[at] += own_slope
+            curvature[np.ix_(at, at)] += own_curvature
         if loss > least_loss:
             step = step / 2
         else:
             weights, step, least_loss = trial, np.linalg.solve(curvature, slope), loss
-        if np.abs(step).max() < 1e-3:
+        if np.abs(step).max() < 5e-3:
             break
-    return dict(zip(names, (weights - step).round(4).tolist(), strict=True))
+    return dict(zip(names, (weights - step).round(3).tolist(), strict=True))
 
 
 def _derivatives(choices: Choices, weights: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
     """The log loss, with its slope and its curvature."""
-    _, features, offered, chosen = choices
+    _, features, offered, _ = choices
     scores = (features @ weights.astype(np.float32)).astype(float)
-    chances = probabilities(scores, offered * (chosen != UNKNOWN))
+    chances = probabilities(scores, offered)
     roots = np.sqrt(chances, dtype=np.float32)
     weighted = roots[:, :, None] * features
     expected, flat = (roots[:, None, :] @ weighted)[:, 0], weighted.reshape(-1, len(weights))

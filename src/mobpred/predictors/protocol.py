@@ -26,10 +26,6 @@ class Ranking(NamedTuple):
     def at(self, rows: np.ndarray) -> "Ranking":
         return Ranking(self.places[rows], self.chances[rows], self.space)
 
-    def chances_of(self, places: np.ndarray) -> np.ndarray:
-        """For other rows of places. One that is not ranked has 0."""
-        return np.einsum("ijk,ik->ij", places[:, :, None] == self.places[:, None, :], self.chances)
-
     def in_keys(self, task: Task, steps: np.ndarray) -> "Ranking":
         """`steps` are those at which the rows were guessed."""
         if self.space:

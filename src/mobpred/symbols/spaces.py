@@ -138,9 +138,3 @@ class Places:
 def hashed(names: np.ndarray) -> np.ndarray:
     """The keys of ids."""
     return (pd.util.hash_array(names, categorize=False) % HASHED + HASHED).astype(np.int64)
-
-
-def positions_of(points: np.ndarray) -> Positions:
-    """Of rows of vectors from the Earth's centre, of any length."""
-    x, y, z = np.moveaxis(points, -1, 0)
-    return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))

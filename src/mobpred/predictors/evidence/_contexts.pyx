@@ -1,4 +1,4 @@
-"""What followed each context before, as features of the few places that are likeliest to come next.
+"""What followed each context before.
 
 An outcome is either a place, or a recency rank: 0 for staying, 1 for the place before this one, and
 so on. Counts of ranks carry over from place to place. Each context keeps its commonest outcomes
@@ -6,29 +6,17 @@ only, so a step takes a bounded time.
 """
 
 cimport cython
-from libc.math cimport logf
 from libc.string cimport memset
 
 import numpy as np
 
 cdef enum:
-    OPTIONS = 8
     FAR = 16  # the rank of a known place that is further back
     NEW = 17  # the rank of a first visit
-
-cdef enum:
     KEPT = 5  # outcomes for each context
-    PROPOSED = 2  # how many of those it votes for
     CYCLES = 24  # how many periods back to look
 
-cdef enum:
-    CONSTANT, HERE, STAYING, VISITS, ABSENCE, DESTINATION, ONE_LAG_AGO, PERIOD, REPEAT, TODAY, EXTRAS
-
-EXTRA_NAMES = (
-    "constant here staying visits absence destination one_lag_ago period repeat today"
-).split()
-
-cdef float SLIGHT = 0.01  # a chance or a count that is next to nothing
+cdef float SLIGHT = 0.01  # a count that is next to nothing
 
 cdef struct Tally:
     float total
@@ -79,154 +67,60 @@ cdef inline void note(Tally* tally, int outcome, float least, float decay) noexc
 
 @cython.final
 cdef class Counter:
-    """`contexts` is steps × kinds of context, the first `place_kinds` of which count places.
+    """It counts what follows the steps `counted`, in the `contexts` that it is given for them.
 
-    `repeats` says how often each step's outcome has come in its context, that step included.
+    Those are steps × kinds, of which the first `place_kinds` count places. `repeats` says how often
+    each step's outcome has come in its context, that step included. Below 0, it is not counted.
     """
 
-    cdef const int[::1] codes, ranks, days, exact_lags
-    cdef const int[:, ::1] contexts, periods
+    cdef const int[::1] codes, ranks, periods
+    cdef const long long[::1] counted
+    cdef const int[:, ::1] contexts
     cdef const float[:, ::1] repeats
-    cdef const float[::1] decays, exact_times
+    cdef const float[::1] decays
     cdef Tally[::1] tallies
-    cdef int[::1] recent, visits, last_seen, option_of, proposed
-    cdef float[::1] votes
-    cdef int kinds, place_kinds, proposals, step, stays
+    cdef int[::1] recent
+    cdef int place_kinds, done
 
-    def __init__(self, codes, ranks, days, periods, exact, contexts, repeats, decays, int place_kinds):
-        self.codes, self.ranks, self.days, self.periods = codes, ranks, days, periods
+    def __init__(self, codes, ranks, periods, counted, contexts, repeats, decays, place_kinds):
+        self.codes, self.ranks, self.periods, self.counted = codes, ranks, periods, counted
         self.contexts, self.repeats, self.decays = contexts, repeats, decays
-        self.exact_lags, self.exact_times = exact
-        self.kinds, self.place_kinds = len(decays), place_kinds
+        self.place_kinds, self.recent = place_kinds, np.full(FAR, -1, np.intc)
         self.tallies = np.zeros(contexts.max() + 1, TALLY)
-        self.recent = np.full(FAR, -1, np.intc)
-        self.visits, self.last_seen, self.proposed = np.zeros((3, codes.max() + 1), np.intc)
-        self.option_of = np.full(codes.max() + 1, -1, np.intc)
-        self.votes = np.zeros(codes.max() + 1, np.float32)
 
-    cdef inline int place_of(self, int outcome, bint is_rank) noexcept nogil:
-        return outcome if not is_rank else self.recent[outcome] if outcome < FAR else -1
-
-    cdef inline void propose(self, int place, float votes) noexcept nogil:
-        if place >= 0 and votes > 0:
-            if self.votes[place] == 0:
-                self.proposed[self.proposals] = place
-                self.proposals += 1
-            self.votes[place] += votes
-
-    cdef inline void propose_from(self, Tally* tally, bint is_rank, float weight) noexcept nogil:
-        cdef int at
-        weight /= tally.total + 1
-        for at in range(PROPOSED):
-            if tally.count[at] == 0:
-                break
-            self.propose(self.place_of(tally.outcome[at], is_rank), weight * tally.count[at])
-
-    cdef inline int elect(self, int* places) noexcept nogil:
-        """Fill in the places with the most votes, and say how many there are."""
-        cdef int at, slot, place, count = 0
-        for at in range(self.proposals):
-            place = self.proposed[at]
-            if count < OPTIONS or self.votes[place] > self.votes[places[count - 1]]:
-                count = min(count + 1, OPTIONS)
-                slot = count - 1
-                while slot and self.votes[places[slot - 1]] < self.votes[place]:
-                    places[slot], slot = places[slot - 1], slot - 1
-                places[slot] = place
-        for at in range(self.proposals):
-            self.votes[self.proposed[at]] = 0
-        self.proposals = 0
-        return count
-
-    cdef inline void describe(
-        self, Tally* tally, bint is_rank, int offered, float* shares, int stride
-    ) noexcept nogil:
-        """Each option's share of the context's outcomes, less the share of "none of these"."""
-        cdef int at, place, option
-        cdef float rest = tally.total, unit = 1 / (tally.total + 1)
-        for at in range(KEPT):
-            if tally.count[at] == 0:
-                break
-            place = self.place_of(tally.outcome[at], is_rank)
-            option = self.option_of[place] if place >= 0 else -1
-            if option >= 0:
-                shares[option * stride] = tally.count[at] * unit
-                rest -= tally.count[at]
-        for option in range(offered):
-            shares[option * stride] -= rest * unit
-
-    def gather(self, const int[:, ::1] destinations, const double[:, ::1] chances, const int[::1] rows):
-        """The places on offer at the next steps, padded with -1, and their features.
-
-        `rows` gives each step's row of likely `destinations` and their `chances`.
-        """
-        cdef int width = EXTRAS + self.kinds, at, kind, option, offered, now, here, place, lag, row
-        cdef int repeated
-        result = (
-            np.full((rows.shape[0], OPTIONS), -1, np.intc),
-            np.zeros((rows.shape[0], OPTIONS, width), np.float32),
-        )
-        cdef int[:, ::1] places = result[0]
-        cdef float[:, :, ::1] features = result[1]
-        cdef float going[OPTIONS]
-        cdef float elsewhere
+    def votes(self, const long long[::1] steps):
+        """At the next of its steps, the commonest places and their shares: by context, then by period."""
+        cdef int kinds = self.decays.shape[0], row = 0, kind, at, now, place, lag
+        shape = steps.shape[0], kinds + 1, KEPT + 1
+        result = np.empty(shape, np.int64), np.empty(shape, np.float32)
+        cdef long long[:, :, ::1] places = result[0]
+        cdef float[:, :, ::1] shares = result[1]
+        cdef float unit, rest
         cdef Tally* tally
-        cdef float* own
         cdef Tally cycle
-        cdef Py_ssize_t done
-        with nogil:
-            for done in range(rows.shape[0]):
-                now, row = self.step, rows[done]
-                here, self.step = self.codes[now], now + 1
-                move_to_front(&self.recent[0], here)
-                self.visits[here], self.last_seen[here] = self.visits[here] + 1, now
-                self.stays += self.ranks[now] == 0
-
+        while row < steps.shape[0]:
+            now = self.counted[self.done]
+            move_to_front(&self.recent[0], self.codes[now])
+            if now == steps[row]:
                 memset(&cycle, 0, sizeof(Tally))
-                lag = self.periods[1, now]
+                lag = self.periods[now]
                 for at in range(min(CYCLES, (now + 1) // lag) if lag else 0, 0, -1):
                     note(&cycle, self.codes[now + 1 - at * lag], 1, 1)
-                lag = self.periods[0, now]
-                repeated = self.codes[now + 1 - self.exact_lags[now]] if self.exact_lags[now] else -1
-                self.propose(here, self.kinds)
-                self.propose(repeated, self.kinds)
-                self.propose(self.codes[now + 1 - lag] if lag else -1, 2)
-                self.propose_from(&cycle, False, 3)
-                for at in range(destinations.shape[1]):
-                    self.propose(destinations[row, at], 6 * chances[row, at])
-                for kind in range(self.kinds):
-                    self.propose_from(&self.tallies[self.contexts[now, kind]], kind >= self.place_kinds, 1)
-                offered = self.elect(&places[done, 0])
-
-                elsewhere = 1 + SLIGHT
-                for option in range(offered):
-                    self.option_of[places[done, option]], going[option] = option, SLIGHT
-                for at in range(destinations.shape[1]):
-                    place = destinations[row, at]
-                    if place >= 0 and self.option_of[place] >= 0:
-                        going[self.option_of[place]] += chances[row, at]
-                        elsewhere -= chances[row, at]
-                for option in range(offered):
-                    place, own = places[done, option], &features[done, option, 0]
-                    own[CONSTANT], own[HERE] = 1, place == here
-                    if place == here:  # the log odds of a stay so far
-                        own[STAYING] = logf((self.stays + SLIGHT) / (now - self.stays + 1))
-                    own[VISITS] = logf(self.visits[place] / <float>(now + 1)) / 4 + 0.5
-                    own[ABSENCE] = logf(1 + now - self.last_seen[place]) / 4
-                    own[DESTINATION] = logf((1 if place == here else going[option]) / elsewhere)
-                    own[ONE_LAG_AGO] = lag > 0 and place == self.codes[now + 1 - lag]
-                    own[TODAY] = place != here and self.days[self.last_seen[place]] == self.days[now]
-                    own[REPEAT] = (place == repeated) * min(self.exact_times[now], 4)
-                own = &features[done, 0, 0]
-                self.describe(&cycle, False, offered, own + PERIOD, width)
-                for kind in range(self.kinds):
-                    tally = &self.tallies[self.contexts[now, kind]]
-                    self.describe(tally, kind >= self.place_kinds, offered, own + EXTRAS + kind, width)
-                for option in range(offered):
-                    self.option_of[places[done, option]] = -1
-
-                # Only now is the next item looked at.
-                for kind in range(self.kinds):
-                    place = self.codes[now + 1] if kind < self.place_kinds else self.ranks[now + 1]
-                    note(&self.tallies[self.contexts[now, kind]], place, self.repeats[now, kind], self.decays[kind])
+                for kind in range(kinds + 1):
+                    tally = &self.tallies[self.contexts[self.done, kind]] if kind < kinds else &cycle
+                    unit, rest = 1 / (tally.total + 1), tally.total
+                    for at in range(KEPT):
+                        place, rest = tally.outcome[at], rest - tally.count[at]
+                        if self.place_kinds <= kind < kinds:
+                            place = self.recent[place] if place < FAR else -1
+                        places[row, kind, at], shares[row, kind, at] = place, tally.count[at] * unit
+                    places[row, kind, KEPT], shares[row, kind, KEPT] = -1, rest * unit
+                row += 1
+            # Only now is the next item looked at.
+            for kind in range(kinds):
+                place = self.codes[now + 1] if kind < self.place_kinds else self.ranks[now + 1]
+                tally = &self.tallies[self.contexts[self.done, kind]]
+                if self.repeats[self.done, kind] > 0:
+                    note(tally, place, self.repeats[self.done, kind], self.decays[kind])
+            self.done += 1
         return result

@@ -4,13 +4,15 @@ A person's own visits are always taken out of the counts. Otherwise a training s
 of its own future.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 
 from mobpred.core.clock import wall_clock
+from mobpred.predictors.evidence.protocol import Features, Opinion, Options
 from mobpred.predictors.task import Task
 from mobpred.symbols.earth import RADIUS_M, unit_vectors
 from mobpred.symbols.spaces import Places
@@ -36,11 +38,15 @@ class Crowd:
             name: _levels(np.concatenate([each.context[name][each.is_training] for each in tasks]))
             for name in tasks[0].context
         }
-        has_positions = all(each.lat is not None for each in tasks)
+        has_positions = np.isfinite(self.places.lat).all()
         self.points = unit_vectors(self.places.lat, self.places.lon) if has_positions else None
         own = [self.counts_of(task) for task in tasks]
         self.counts = {kind: self.table([each[kind] for each in own]) for kind in own[0]}
         self.nearness = self._nearness()
+
+    def opinions(self, task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
+        others, keys = Others(self, task), np.append(self.places.keys, -1)
+        return (Opinion(partial(others.features, at), keys[others.proposals(at)]) for at in pieces)
 
     def numbers(self, task: Task) -> np.ndarray:
         """By the person's own code. A place that nobody visited in training comes after the others."""
@@ -120,8 +126,8 @@ class Others:
         found[:, PROPOSALS : PROPOSALS + len(popular)] = popular
         return found[origin_of]
 
-    def evidence(self, steps: np.ndarray, places: np.ndarray) -> dict[str, np.ndarray]:
-        places = np.where((places >= 0) & (places < self.crowd.size), places, self.crowd.size)
+    def features(self, steps: np.ndarray, options: Options) -> Features:
+        places = self.crowd.places.codes_of(options.keys) % (self.crowd.size + 1)
         people, visits = self.people[places], self.visits[places]
         found = {
             "others who went there": np.log1p(people),
@@ -141,7 +147,7 @@ class Others:
             table[places.ravel(), here] for table in (self.crowd.counts["here"], self.own["here"])
         )
         found["others' moves to here"] = np.log1p(np.subtract(*back)).reshape(places.shape)
-        return found
+        return {f"crowd: {name}": values for name, values in found.items()}
 
     def _rows(self, kind: str, keys: np.ndarray) -> Any:
         return self.crowd.counts[kind][keys] - self.own[kind][keys]

@@ -1,68 +1,47 @@
-"""Evidence on whether the next place will be a new one."""
+"""How likely it is that none of the places on offer comes next. All options share these features."""
+
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from mobpred.core.clock import Clock
-from mobpred.predictors._counts import tallies
-from mobpred.predictors.choice import Choices
-from mobpred.symbols.codes import first_visits, lagged
+from mobpred.predictors._counts import occurrences, tallies
+from mobpred.predictors.evidence.protocol import Evidence, Features, Opinion, Options
+from mobpred.predictors.evidence.visits import timeline
+from mobpred.predictors.task import Task
+from mobpred.symbols.codes import changes, first_visits
 
 
-def exploration_choices(
-    places: np.ndarray, clock: Clock, unforeseen: np.ndarray, from_home: np.ndarray
-) -> Choices:
-    """Will the next place be a new one?
+def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
+    here, is_new, told = task.codes[:-1], first_visits(task.codes), timeline(task)[1]
+    anywhere, angle = np.zeros_like(here), told * (2 * np.pi / 1440)
 
-    `unforeseen` is the chance that it is none of the likely places, and `from_home` the feature
-    `d_from_home`.
-    """
-    is_new = first_visits(places)
-    explores, here, everywhere = is_new[1:], places[:-1], np.zeros_like(places[:-1])
-    visits = tallies(here, explores.view(np.uint8), 1.0)[1]
-    stops = np.arange(1, len(places))
-    weekday, angle = clock.weekday[:-1], clock.minute[:-1] * (2 * np.pi / 1440)
-    usual = _rate(everywhere, explores, 1.0, 0.5, 2)
+    def rate(context: np.ndarray, decay: float, prior: np.ndarray | float) -> np.ndarray:
+        successes, trials = tallies(context, is_new[1:].view(np.uint8), decay)
+        return (successes + 4 * prior) / (trials + 4)
 
-    def shift(context: np.ndarray, decay: float = 1.0) -> np.ndarray:
-        """How far the context has moved the log odds away from the usual ones."""
-        return _logit(_rate(context, explores, decay, usual, 5)) - _logit(usual)
-
-    columns = {  # the constants bring typical values near 0
-        "constant": np.ones(len(here)),
-        "stops so far": np.log(stops) - 4,
-        "places so far": np.log(np.cumsum(is_new[:-1])) - 2,
-        "this place is new": is_new[:-1],
-        "the last place was new": lagged(is_new[:-1]),
-        "share of stops here": np.log((visits + 1) / stops) + 2,
-        "distance from home": from_home[:-1] - np.cumsum(from_home[:-1]) / stops,
-        "none of the likely places": _logit(np.clip(unforeseen, 0.01, 0.99)) + 1.5,
+    usual = rate(anywhere, 0.99, 0.5)
+    columns = {
+        "visits so far": np.log(np.arange(1, len(here) + 1).clip(None, 1000)) / 2,
+        "places so far": np.log(np.cumsum(is_new[:-1])) / 2,
+        "visits here": np.log1p(occurrences(here)) / 2,
+        "rate so far": np.log(usual),
+        "rate of late": np.log(rate(anywhere, 0.8, usual) / usual),
+        "rate from here": np.log(rate(here, 1, usual) / usual),
+        "repeats so far": np.cumsum(~changes(here)) / np.arange(1, len(here) + 1),
         "sine of the time of day": np.sin(angle),
         "cosine of the time of day": np.cos(angle),
-        "weekend": weekday >= 5,
-        "rate of late": shift(everywhere, 0.95),
-        "rate just now": shift(everywhere, 0.7),
-        "rate from here": shift(here),
-        "rate at this time of day": shift(clock.hour[:-1] // 4),
-        "rate on this weekday": shift(weekday),
+        "weekend": (told // 1440 + 3) % 7 >= 5,
     }
-    features = np.stack(list(columns.values()), axis=1, dtype=np.float32)[:, None, :]
-    return Choices(
-        tuple(columns), features, np.ones(len(here), np.int32), (~explores).astype(np.int32)
+    names, values = (
+        tuple(f"exploring: {name}" for name in columns),
+        np.column_stack([*columns.values()]),
     )
 
+    def features(steps: np.ndarray, options: Options) -> Features:
+        return {names: values[steps, None]}
 
-def _rate(
-    contexts: np.ndarray,
-    outcomes: np.ndarray,
-    decay: float,
-    prior: np.ndarray | float,
-    weight: float,
-) -> np.ndarray:
-    """How often the outcome came about in this context so far, drawn towards `prior`."""
-    successes, trials = tallies(contexts, outcomes.view(np.uint8), decay)
-    return (successes + weight * prior) / (trials + weight)
+    return (Opinion(partial(features, steps)) for steps in pieces)
 
 
-def _logit(share: np.ndarray) -> np.ndarray:
-    share = np.clip(share, 1e-6, 1 - 1e-6).astype(np.float32)
-    return np.log(share / (1 - share))
+EVIDENCE = Evidence(opinions)
