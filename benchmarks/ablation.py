@@ -4,6 +4,8 @@ It uses no test rows, and none of the people whose figures the studies hold out.
 weights are fitted again without the evidence, on half of the people, and scored on the other half.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -15,7 +17,8 @@ from mobpred.datasets.studentlife import half_of
 from mobpred.evaluation.metrics import mean_scores, predictions
 from mobpred.predictors.best import Best
 from mobpred.predictors.task import Task
-from mobpred.symbols.codes import first_visits
+from mobpred.symbols.codes import encode, first_visits
+from mobpred.synthetic.sources import draw
 
 OF_VISITS = (
     "contexts",
@@ -62,17 +65,24 @@ def validation(name: str, known: str, every: int = 1) -> list[Task]:
     return ReadTasks(rows, None, "markov", SETTINGS | {"known": known}).tasks
 
 
-def show(title: str, tasks: list[Task], run: object, groups: tuple[str, ...]) -> None:
+def show(title: str, tasks: list[Task], run: Callable, groups: tuple[str, ...]) -> None:
     whole = pd.Series(run(tasks, ()))
-    lost = {f"lost without {group}": whole - pd.Series(run(tasks, (group,))) for group in groups}
+    lost = {
+        f"lost without {group}": whole - pd.Series(run(tasks, tuple(group.split("+"))))
+        for group in groups
+    }
     print(f"{title}, {sum(task.predictions for task in tasks):,} cases")
     print((100 * pd.DataFrame({"with all": whole} | lost).T).round(1), flush=True)
 
 
 students = [task for task in training.students("next_place") if half_of(task.user) == "even"]
-show("StudentLife, next place", students, online, OF_VISITS)
-show("New York, training rows", training.check_ins()[::3], online, OF_VISITS)
+show("StudentLife, next place", students, online, (*OF_VISITS, "contexts+routes"))
+show("New York, training rows", training.check_ins()[::3], online, (*OF_VISITS, "contexts+routes"))
 show("Geolife, cells", training.geolife_cells()[1::15], online, ("contexts", "cycles", "motion"))
+kinds = ("second_order", "routes", "shifts", "noisy_cycle", "schedule", "recency")
+drawn = {(kind, seed): draw(kind, 1000, seed) for kind in kinds for seed in (0, 1)}
+invented = [Task(encode(d.sequence), lambda d=d: d.times, str(key)) for key, d in drawn.items()]
+show("Synthetic symbols", invented, online, (*OF_VISITS[:6], "contexts+routes"))
 for name, every in [("llm-mob-geolife", 1), ("llm-mob-new-york", 3)]:
     tasks = validation(name, "next_arrival", every)
     show(f"{name}, validation rows, with the next arrival", tasks, with_split, ("crowd", "network"))

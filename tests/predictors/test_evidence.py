@@ -53,9 +53,7 @@ def planted(group, rng):
         )
     if group == "recency":  # a favourite, which changes now and then
         return visits(
-            np.where(
-                rng.random(COUNT) < 0.5, np.arange(COUNT) // 50, rng.integers(14, size=COUNT)
-            ),
+            np.where(rng.random(COUNT) < 0.5, np.arange(COUNT) // 50, rng.integers(14, size=COUNT)),
             hours,
         )
     if group == "clock":
@@ -70,7 +68,9 @@ def planted(group, rng):
             information=Information("next_arrival"),
         )
     places = np.append(np.arange(8), rng.integers(8, size=COUNT - 8))
-    spots = np.append(np.arange(8), np.roll(places, -1)[8:])  # each visit ends up beside the next place
+    spots = np.append(
+        np.arange(8), np.roll(places, -1)[8:]
+    )  # each visit ends up beside the next place
     return visits(places, hours, lat=50 + 3000 * METRE * spots, lon=np.zeros(COUNT))
 
 

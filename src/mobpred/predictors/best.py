@@ -25,11 +25,12 @@ from mobpred.predictors.weights import Weights, held_out_weights, shared_weights
 # By group of evidence, how far one person's weights may lie from the shared ones, as a variance.
 SPREADS = {"base": 0.1, "contexts": 0.1, "cycles": 1, "motion": 0.05, "columns": 0.1}
 OTHER_SPREAD = 0.01
-DRIFT = 0.003  # which evidence is best changes as it accumulates
+# The shared weights for visits suit most people, but would mislead on a bus or a courier.
+VISIT_SCALES, CELL_SCALES, SYMBOL_SCALES = (0.3, 3), (1,), (2.5,)
 EXPLORATION_THRESHOLD = 0.3  # for F1, a rare class is worth predicting well below one half
 LEARNED = "learner: log odds"
 ALL = 99  # more places than are ever on offer
-MAX_FITTED_STEPS = 60_000  # their features take 0.7 GB
+MAX_FITTED_STEPS = 60_000  # their features take 1 GB
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,12 +93,21 @@ class Best(Predictor):
             (self.weights.get(questions.task.user) or shared_weights())[questions.name],
             None,
         )
+        scales = (
+            VISIT_SCALES
+            if questions.task.are_visits
+            else CELL_SCALES
+            if questions.has_cells
+            else SYMBOL_SCALES
+        )
         for choices, keys in questions.at(steps):
             if learner is None:
                 spreads = [
                     SPREADS.get(name.partition(":")[0], OTHER_SPREAD) for name in choices.names
                 ]
-                learner = Learner([start.get(name, 0) for name in choices.names], spreads, DRIFT)
+                learner = Learner(
+                    [start.get(name, 0) for name in choices.names], np.array(spreads), scales
+                )
             yield choices, keys, learner.chances(choices)
 
     def _online(self, task: Task, top: int) -> Ranking:

@@ -8,6 +8,8 @@ import pandas as pd
 
 from mobpred.predictors import _choice
 
+DRIFT = 0.002  # each step of learning gives back this share of the spread, as habits change
+
 
 class Choices(NamedTuple):
     """Option `offered[i]` is "none of these", and has no features."""
@@ -50,17 +52,32 @@ class Choices(NamedTuple):
 class Learner:
     """A conditional logit. It starts from shared weights, and adapts them after each choice."""
 
-    def __init__(self, shared: Sequence[float], spreads: Sequence[float], drift: float) -> None:
+    def __init__(
+        self, shared: Sequence[float], spreads: np.ndarray, scales: Sequence[float]
+    ) -> None:
         """`spreads` say how far, as variances, one person's weights may lie from the shared ones.
 
-        Each step of learning gives back the share `drift` of them.
+        With several `scales` for them, it tries each, and leans to the one that has foreseen most.
         """
-        self.weights, self.spread = np.array(shared, float), np.diag(np.array(spreads, float))
-        self.gradient = np.zeros(len(shared) + 1)
-        self.drift = drift * self.spread.diagonal()
+        self.states = [
+            (
+                np.array(shared, float),
+                np.diag(scale * spreads),
+                np.zeros(len(shared) + 1),
+                DRIFT * scale * spreads,
+            )
+            for scale in scales
+        ]
+        self.losses = 2.0 * np.arange(len(scales))  # the first has a head start
 
     def chances(self, choices: Choices) -> np.ndarray:
-        return _choice.chances(*choices[1:], self.weights, self.spread, self.gradient, self.drift)
+        each = [_choice.chances(*choices[1:], *state) for state in self.states]
+        if len(each) == 1:
+            return each[0]
+        losses = np.transpose([log_losses(chances, choices) for chances in each])
+        so_far = np.vstack([self.losses, losses]).cumsum(axis=0)
+        self.losses, odds = so_far[-1], np.exp(so_far.min(axis=1, keepdims=True) - so_far)[:-1]
+        return np.einsum("ijk,ji->jk", each, odds / odds.sum(axis=1, keepdims=True))
 
 
 def probabilities(scores: np.ndarray, offered: np.ndarray) -> np.ndarray:

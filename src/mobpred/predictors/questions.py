@@ -23,7 +23,7 @@ from mobpred.symbols.spaces import Cells
 
 STEP_OPTIONS, VISIT_OPTIONS, CROWD_OPTIONS = 10, 26, 8
 STEPS_AT_ONCE = 1024  # their features then fit the processor's cache
-STEPS_BETWEEN_LOOKS = 32  # during a stay, where it will lead changes slowly
+STEPS_BETWEEN_LOOKS = 64  # during a stay, where it will lead changes slowly
 
 
 class Questions:

@@ -43,8 +43,9 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
         is_here, count = options.codes == codes[steps, None], np.searchsorted(counted, steps)
         staying = np.log((stays[count] + 0.01) / (count - stays[count] + 1))
         is_copied = (options.codes >= 0) & (options.codes == copied[:, :, None])
+        shares = _votes.shares(*votes, options.codes)
         return {
-            names: _votes.shares(*votes, options.codes, True),
+            names: shares[:, :-1] - shares[:, -1:],
             "base: constant": np.ones((len(steps), 1)),
             "base: here": is_here,
             "base: staying": is_here * staying[:, None],

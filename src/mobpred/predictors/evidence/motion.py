@@ -100,7 +100,7 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
             "distance": np.log1p(abs(offsets)),
             "off course": np.log1p(abs(offsets - pace[at] / unit_m)),
         }
-        clouds = np.sqrt(_votes.shares(*votes, keys, False))
+        clouds = np.sqrt(_votes.shares(*votes, keys)[:, :-1])
         names, values = joined({CLOUDS: clouds, **columns}, keys.shape)
         found = np.zeros((*options.keys.shape, len(names)), np.float32)
         found[rows] = values

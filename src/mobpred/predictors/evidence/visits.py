@@ -12,7 +12,7 @@ from mobpred.predictors.task import Task
 
 PROPOSALS, LOOK_BACK, LOOK_BACK_SYMBOLS = 25, 512, 128
 COUNTS = _visits.COUNTS
-LEAVING = tuple(f"{name}, share" for name in COUNTS if "leaving" in name)  # they come last
+SHARES = tuple(f"{name}, share" for name in COUNTS)
 
 
 def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
@@ -36,10 +36,10 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
         last, first = (arrival[at - since.astype(np.intc)] for since in (since_last, since_first))
         absence, is_here = log_minutes(told[at] - last), is_known & (since_last == 0)
         overdue = (visits > 1) * (absence - log_minutes((last - first) / np.maximum(visits - 1, 1)))
-        leaving = found[:, :, len(COUNTS) - len(LEAVING) : len(COUNTS)]
+        counts = found[:, :, : len(COUNTS)].copy()
         return {
-            COUNTS: np.log1p(3 * found[:, :, : len(COUNTS)]),
-            LEAVING: np.log(leaving / (leaving.sum(axis=1, keepdims=True) + 0.2) + 0.03) / 2 + 1,
+            COUNTS: np.log(1 + 3 * counts),
+            SHARES: np.log(counts / (counts.sum(axis=1, keepdims=True) + 0.2) + 0.03) / 2 + 1,
             "recency: never visited": ~is_known,
             "recency: visited once": visits == 1,
             "recency: visits since": np.log1p(since_last) / 2,
