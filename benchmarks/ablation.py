@@ -83,6 +83,5 @@ kinds = ("second_order", "routes", "shifts", "noisy_cycle", "schedule", "recency
 drawn = {(kind, seed): draw(kind, 1000, seed) for kind in kinds for seed in (0, 1)}
 invented = [Task(encode(d.sequence), lambda d=d: d.times, str(key)) for key, d in drawn.items()]
 show("Synthetic symbols", invented, online, (*OF_VISITS[:6], "contexts+routes"))
-for name, every in [("llm-mob-geolife", 1), ("llm-mob-new-york", 3)]:
-    tasks = validation(name, "next_arrival", every)
-    show(f"{name}, validation rows, with the next arrival", tasks, with_split, ("crowd", "network"))
+check_ins = validation("llm-mob-new-york", "next_arrival", every=3)
+show("New York, validation rows", check_ins, with_split, ("distances", "crowd", "network"))

@@ -15,7 +15,7 @@ from support import mobpred, trace
 
 from mobpred import MobpredError, analyse, demo_cohort, evaluate, forecast, load, place_sequences
 from mobpred.predictors.choice import Choices, log_losses
-from mobpred.predictors.network import HIDDEN, Network
+from mobpred.predictors.network import Network
 
 START, PLACES = pd.Timestamp("2024-03-04", tz="UTC"), [f"p{number}" for number in range(14)]
 
@@ -360,10 +360,8 @@ def test_the_network_s_slopes_equal_finite_differences():
     features = rng.normal(size=(40, 4, 3)).astype(np.float32)
     choices = Choices(("a", "b", "c"), features, np.full(40, 3), rng.integers(4, size=40))
     network = Network(choices, {}, rng)
-    shapes = [(3, HIDDEN), (3, HIDDEN), HIDDEN, HIDDEN, 3]
-    layers = [rng.normal(size=shape) / 9 for shape in shapes]
-    network.members, network.trust = [layers], 1
-    for layer, slope in zip(layers, network.slopes(layers, choices), strict=True):
+    network.layers, network.trust = [rng.normal(size=each.shape) / 9 for each in network.layers], 1
+    for layer, slope in zip(network.layers, network._slopes(choices), strict=True):
         before = log_losses(network.chances(choices), choices).mean()
         layer += (nudge := 1e-6 * rng.normal(size=layer.shape))
         rise = log_losses(network.chances(choices), choices).mean() - before

@@ -145,7 +145,7 @@ def test_the_crowd_knows_where_a_road_leads():
 def test_the_network_finds_a_rule_that_no_weighted_sum_can_hold(monkeypatch):
     """At weekends everyone goes back, and on other days on to the place that was seen longest ago."""
     rng = np.random.default_rng(0)
-    monkeypatch.setattr("mobpred.predictors.network.MAX_NETWORKS", 1)
+    monkeypatch.setattr("mobpred.predictors.best.MAX_NETWORKS", 1)
     hours, places = rng.integers(1, 168, (70, 45)), np.empty((70, 45), int)
     for person, days in enumerate(np.cumsum(hours, axis=1) // 24 % 7):
         latest = [4 * person + each for each in range(4)]

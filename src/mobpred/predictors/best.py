@@ -29,8 +29,10 @@ OTHER_SPREAD = 0.01
 VISIT_SCALES, CELL_SCALES, SYMBOL_SCALES = (0.3, 3), (1,), (2.5,)
 EXPLORATION_THRESHOLD = 0.3  # for F1, a rare class is worth predicting well below one half
 LEARNED = "learner: log odds"
+SUMMED_UP = ("contexts", "cycles")  # the network does better with the learner's opinion of these
 ALL = 99  # more places than are ever on offer
-MAX_FITTED_STEPS = 60_000  # their features take 1 GB
+MAX_FITTED_STEPS = 60_000  # their features take 0.9 GB
+MAX_NETWORKS = 4  # a small cohort has time for several, whose mean is steadier
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class Best(Predictor):
     weights: Mapping[str, Weights] = field(default_factory=dict)  # by user, if not the shared ones
     without: tuple[str, ...] = ()  # groups of evidence, or "network", to see what they are worth
     crowd: Crowd | None = None
-    network: Network | None = None
+    networks: tuple[Network, ...] = ()
 
     def fit(self, tasks: Sequence[Task]) -> "Best":
         count = sum(task.predictions for task in tasks)
@@ -60,16 +62,19 @@ class Best(Predictor):
             for c, _ in fitted._for_network(t, at)
         )
         choices = Choices.joined(pieces, sum(map(len, drawn)))
+        members = np.clip(MAX_FITTED_STEPS // (1.5 * len(choices.chosen)), 1, MAX_NETWORKS)
         with threadpool_limits(1):  # on a busy machine, threads make small products far slower
-            network = Network(choices, {LEARNED: 1}, rng, has_layers="network" not in self.without)
-        return replace(fitted, network=network)
+            networks = tuple(Network(choices, {LEARNED: 1}, rng) for _ in range(int(members)))
+        for network in networks if "network" in self.without else ():
+            network.trust = 0
+        return replace(fitted, networks=networks)
 
     def rank(self, task: Task, targets: np.ndarray, top: int) -> Ranking:
         steps = task.last_known(targets)
-        if self.network and self.crowd:
+        if self.networks and self.crowd:
             asked, rows = np.unique(steps, return_inverse=True)
             found = [
-                ranked(keys, self.network.chances(c), top)
+                ranked(keys, np.mean([each.chances(c) for each in self.networks], axis=0), top)
                 for c, keys in self._for_network(task, asked)
             ]
             return stacked(found).at(rows)._replace(space=self.crowd.places)
@@ -129,8 +134,12 @@ class Best(Predictor):
             if len(rows):
                 some, chances = choices.taken(rows), chances[rows]
                 odds = np.log((chances + 0.003) / (1.003 - chances.sum(axis=1, keepdims=True)))
-                features = np.dstack([some.features, odds.astype(np.float32)])
-                yield some._replace(names=(*some.names, LEARNED), features=features), keys[rows]
+                kept = [at for at, name in enumerate(some.names) if not name.startswith(SUMMED_UP)]
+                features = np.concatenate(
+                    [some.features[:, :, kept], odds[:, :, None]], 2, dtype=np.float32
+                )
+                names = (*(some.names[at] for at in kept), LEARNED)
+                yield some._replace(names=names, features=features), keys[rows]
 
 
 def _held(ranking: Ranking, task: Task, steps: np.ndarray) -> Ranking:

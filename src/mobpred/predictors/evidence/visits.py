@@ -13,6 +13,7 @@ from mobpred.predictors.task import Task
 PROPOSALS, LOOK_BACK, LOOK_BACK_SYMBOLS = 25, 512, 128
 COUNTS = _visits.COUNTS
 SHARES = tuple(f"{name}, share" for name in COUNTS)
+LEAVING = tuple(f"{name}, log share" for name in COUNTS if "leaving" in name)  # they come last
 
 
 def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
@@ -37,9 +38,11 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
         absence, is_here = log_minutes(told[at] - last), is_known & (since_last == 0)
         overdue = (visits > 1) * (absence - log_minutes((last - first) / np.maximum(visits - 1, 1)))
         counts = found[:, :, : len(COUNTS)].copy()
+        totals = counts.sum(axis=1, keepdims=True)
         return {
             COUNTS: np.log(1 + 3 * counts),
-            SHARES: np.log(counts / (counts.sum(axis=1, keepdims=True) + 0.2) + 0.03) / 2 + 1,
+            SHARES: counts / (totals + 1),
+            LEAVING: np.log(counts[:, :, -3:] / (totals[:, :, -3:] + 0.2) + 0.03) / 2 + 1,
             "recency: never visited": ~is_known,
             "recency: visited once": visits == 1,
             "recency: visits since": np.log1p(since_last) / 2,
