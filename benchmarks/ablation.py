@@ -78,7 +78,12 @@ def show(title: str, tasks: list[Task], run: Callable, groups: tuple[str, ...]) 
 students = [task for task in training.students("next_place") if half_of(task.user) == "even"]
 show("StudentLife, next place", students, online, (*OF_VISITS, "contexts+routes"))
 show("New York, training rows", training.check_ins()[::3], online, (*OF_VISITS, "contexts+routes"))
-show("Geolife, cells", training.geolife_cells()[1::15], online, ("contexts", "cycles", "motion"))
+show(
+    "Geolife, cells",
+    training.geolife_cells()[1::15],
+    online,
+    ("contexts", "cycles", "motion", "resolution"),
+)
 kinds = ("second_order", "routes", "shifts", "noisy_cycle", "schedule", "recency")
 drawn = {(kind, seed): draw(kind, 1000, seed) for kind in kinds for seed in (0, 1)}
 invented = [Task(encode(d.sequence), lambda d=d: d.times, str(key)) for key, d in drawn.items()]

@@ -29,7 +29,9 @@ MAX_FITTED_ROWS = 400_000
 def options(task: Task, best: Best) -> tuple[np.ndarray, np.ndarray]:
     """Steps × options × features, and the keys on offer."""
     steps = np.arange(len(task.codes) - 1)
-    choices, places, chances = zip(*best.learned(Questions(task), steps), strict=True)
+    choices, places, chances = zip(
+        *Questions(task).answered(steps, best.weights_for(task)), strict=True
+    )
     evidence, places = np.concatenate([each.features for each in choices]), np.concatenate(places)
     now = np.column_stack([steps, task.clock.minute[:-1], task.clock.weekday[:-1]])[:, None, :]
     parts = [evidence, np.concatenate(chances)[:, :, None], now.repeat(places.shape[1], axis=1)]

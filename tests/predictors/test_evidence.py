@@ -224,3 +224,13 @@ def test_the_stored_weights_are_for_the_present_features():
     ):
         choices, _ = next((questions := Questions(task)).at(np.arange(5)))
         assert set(choices.names) == set(shared_weights()[questions.name])
+
+
+def test_the_resolution_tells_from_the_start_that_large_cells_are_left_less_often():
+    def staying(model, size_m):
+        task = in_cells(trace(np.full(3, 50.0)), size_m=size_m)
+        return model.rank(task, task.targets, 1).chances[0, 0]
+
+    blind = Best(without=("resolution",))
+    assert staying(BEST, 5000) > staying(BEST, 50) + 0.1
+    assert staying(blind, 5000) == staying(blind, 50)

@@ -18,18 +18,18 @@ import numpy as np
 from mobpred.analyses.prepared import Prepared
 from mobpred.api.reading import Source, read_people
 from mobpred.core.notes import Notes
-from mobpred.datasets import studentlife
 from mobpred.datasets.download import kept_at
 from mobpred.datasets.geolife import SMITH_PEOPLE
 from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.datasets.splits.protocol import PART
+from mobpred.datasets.studentlife import DATASET, half_of
 from mobpred.predictors.choice import Choices, fit_shared
 from mobpred.predictors.questions import Questions
 from mobpred.predictors.task import Information, Task
 from mobpred.predictors.weights import WEIGHTS_FILE, Weights
 from mobpred.results.settings import Settings
 
-PENALTY = 60
+PENALTY = 20
 START = {"base: staying": 1, "cycles: exact repeat": 1}  # the penalty draws the others towards 0
 MAX_STEPS = 400  # of one task, so that no person decides
 TOLD = [Information(known) for known in (None, "arrival", "departure", "next_arrival")]
@@ -91,23 +91,13 @@ def _write(weights: Any, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    venues, cells, stays, steps = (
-        check_ins(),
-        geolife_cells(),
-        students("next_place"),
-        students("next_cell"),
-    )
-
-    def half(name: str, tasks: list[Task]) -> list[Task]:
-        return [task for task in tasks if studentlife.half_of(task.user) == name]
-
-    even, odd = half("even", stays), half("odd", stays)
-    shared = fitted(
-        cells[::3] + _variants(even + venues, even + venues[::6] + half("even", steps)[::3])
-    )
+    venues, stays, steps = check_ins(), students("next_place"), students("next_cell")
+    even, odd = ([t for t in stays if half_of(t.user) == half] for half in ("even", "odd"))
+    symbols = even + venues[::6] + [task for task in steps if half_of(task.user) == "even"][::3]
+    shared = fitted(geolife_cells()[::3] + _variants(even + venues, symbols))
     own = {
         name: [found[f] for f in shared[name]] for name, found in fitted(_variants(odd, [])).items()
     }
     _write(shared, WEIGHTS_FILE)
     users = [f"u{number:02d}" for number in range(0, 60, 2)]
-    _write([{"users": users, "weights": own}], cast(Path, studentlife.DATASET.weights))
+    _write([{"users": users, "weights": own}], cast(Path, DATASET.weights))

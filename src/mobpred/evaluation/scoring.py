@@ -31,10 +31,8 @@ def score(model: Model, task: Task, top: int = 1) -> Outcomes:
 
 def score_all(model: Model, tasks: Sequence[Task], top: int) -> list[Outcomes]:
     """The model ranks a task again only if more places are wanted than it gave before."""
-    unranked, found = (
-        [task for task in tasks if task.kept.get(model, (0,))[0] < top],
-        defaultdict(list),
-    )
+    unranked = [task for task in tasks if task.kept.get(model, (0,))[0] < top]
+    found: dict[Task, list[Outcomes]] = defaultdict(list)
     for task, targets, ranking in answers(model, unranked, top):
         found[task].append(_outcomes(task, targets, ranking))
     for task, parts in found.items():

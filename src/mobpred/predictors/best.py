@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mobpred.datasets import dataset_named
-from mobpred.predictors.choice import Choices, Learner
+from mobpred.predictors.choice import Choices
 from mobpred.predictors.evidence.crowd import Crowd
 from mobpred.predictors.evidence.protocol import keys_of
 from mobpred.predictors.network import Network
@@ -22,11 +22,6 @@ from mobpred.predictors.questions import Questions
 from mobpred.predictors.task import Task
 from mobpred.predictors.weights import Weights, held_out_weights, shared_weights
 
-# By group of evidence, how far one person's weights may lie from the shared ones, as a variance.
-SPREADS = {"base": 0.1, "contexts": 0.1, "cycles": 1, "motion": 0.05, "columns": 0.1}
-OTHER_SPREAD = 0.01
-# The shared weights for visits suit most people, but would mislead on a bus or a courier.
-VISIT_SCALES, CELL_SCALES, SYMBOL_SCALES = (0.3, 3), (1,), (2.5,)
 EXPLORATION_THRESHOLD = 0.3  # for F1, a rare class is worth predicting well below one half
 LEARNED = "learner: log odds"
 SUMMED_UP = ("contexts", "cycles")  # the network does better with the learner's opinion of these
@@ -49,22 +44,14 @@ class Best(Predictor):
         count = sum(task.predictions for task in tasks)
         if not tasks[0].are_visits or not count:
             return self
-        # The fit draws at random, so people are put in an order that their names do not change.
-        tasks = sorted(
-            tasks, key=lambda t: [a.tobytes() for a in (t.arrivals.asi8, t.codes, keys_of(t))]
-        )
-        rng, fitted = np.random.default_rng(0), replace(self, crowd=Crowd(tasks))
-        drawn = [t.steps[rng.random(t.predictions) < MAX_FITTED_STEPS / count] for t in tasks]
-        pieces = (
-            c
-            for t, at in zip(tasks, drawn, strict=True)
-            if len(at)
-            for c, _ in fitted._for_network(t, at)
-        )
-        choices = Choices.joined(pieces, sum(map(len, drawn)))
-        members = np.clip(MAX_FITTED_STEPS // (1.5 * len(choices.chosen)), 1, MAX_NETWORKS)
+        tasks, rng = sorted(tasks, key=_content), np.random.default_rng(0)
+        fitted, share = replace(self, crowd=Crowd(tasks)), MAX_FITTED_STEPS / count
+        drawn = {task: task.steps[rng.random(task.predictions) < share] for task in tasks}
+        pieces = (c for task, at in drawn.items() for c, _ in fitted._for_network(task, at))
+        choices = Choices.joined(pieces, count := sum(map(len, drawn.values())))
+        members = range(int(np.clip(MAX_FITTED_STEPS // (1.5 * count), 1, MAX_NETWORKS)))
         with threadpool_limits(1):  # on a busy machine, threads make small products far slower
-            networks = tuple(Network(choices, {LEARNED: 1}, rng) for _ in range(int(members)))
+            networks = tuple(Network(choices, {LEARNED: 1}, rng) for _ in members)
         for network in networks if "network" in self.without else ():
             network.trust = 0
         return replace(fitted, networks=networks)
@@ -78,88 +65,55 @@ class Best(Predictor):
                 for c, keys in self._for_network(task, asked)
             ]
             return stacked(found).at(rows)._replace(space=self.crowd.places)
-        # That of visits is kept, as `explores` reads it too.
-        ranking = (
-            task.once((self, ALL), lambda: self._online(task, ALL))
-            if task.are_visits
-            else self._online(task, top)
-        )
-        return Ranking(ranking.places[steps, :top], ranking.chances[steps, :top], task.space)
+        if task.are_visits:  # kept, as `explores` reads it too
+            places, chances, _ = task.once((self, ALL), lambda: self._online(task, ALL))
+        else:
+            places, chances, _ = self._online(task, top)
+        return Ranking(places[steps, :top], chances[steps, :top], task.space)
 
     def explores(self, task: Task) -> np.ndarray:
         """Whether each next place will be new, going by the chance that it is none of those on offer."""
         return 1 - self.rank(task, task.targets, ALL).chances.sum(axis=1) > EXPLORATION_THRESHOLD
 
-    def learned(
-        self, questions: Questions, steps: np.ndarray
-    ) -> Iterator[tuple[Choices, np.ndarray, np.ndarray]]:
-        """A piece at a time, the choices, the keys on offer, and the learner's chances for them."""
-        start, learner = (
-            (self.weights.get(questions.task.user) or shared_weights())[questions.name],
-            None,
-        )
-        scales = (
-            VISIT_SCALES
-            if questions.task.are_visits
-            else CELL_SCALES
-            if questions.has_cells
-            else SYMBOL_SCALES
-        )
-        for choices, keys in questions.at(steps):
-            if learner is None:
-                spreads = [
-                    SPREADS.get(name.partition(":")[0], OTHER_SPREAD) for name in choices.names
-                ]
-                learner = Learner(
-                    [start.get(name, 0) for name in choices.names], np.array(spreads), scales
-                )
-            yield choices, keys, learner.chances(choices)
+    def weights_for(self, task: Task) -> Weights:
+        return self.weights.get(task.user) or shared_weights()
 
     def _online(self, task: Task, top: int) -> Ranking:
         """A row for every step."""
         questions = Questions(task, without=self.without)
         steps = questions.open_steps()
-        found = stacked(
-            [ranked(keys, chances, top) for _, keys, chances in self.learned(questions, steps)]
-        )
+        pieces = questions.answered(steps, self.weights_for(task))
+        found = stacked([ranked(keys, chances, top) for _, keys, chances in pieces])
         return found if len(steps) == len(task.codes) - 1 else _held(found, task, steps)
 
     def _for_network(self, task: Task, steps: np.ndarray) -> Iterator[tuple[Choices, np.ndarray]]:
         """The choices at those steps, with the learner's log odds as one more feature."""
-        every, done = np.arange(steps[-1] + 1), 0
-        for choices, keys, chances in self.learned(
-            Questions(task, self.crowd, self.without), every
-        ):
+        every, done = np.arange(steps.max(initial=-1) + 1), 0
+        pieces = Questions(task, self.crowd, self.without).answered(every, self.weights_for(task))
+        for choices, keys, chances in pieces if len(steps) else ():
             rows = np.flatnonzero(np.isin(every[done : (done := done + len(keys))], steps))
-            if len(rows):
-                some, chances = choices.taken(rows), chances[rows]
-                odds = np.log((chances + 0.003) / (1.003 - chances.sum(axis=1, keepdims=True)))
-                kept = [at for at, name in enumerate(some.names) if not name.startswith(SUMMED_UP)]
-                features = np.concatenate(
-                    [some.features[:, :, kept], odds[:, :, None]], 2, dtype=np.float32
-                )
-                names = (*(some.names[at] for at in kept), LEARNED)
-                yield some._replace(names=names, features=features), keys[rows]
+            odds = np.log((chances + 0.003) / (1.003 - chances.sum(axis=1, keepdims=True)))
+            names, features, *answers = choices.taken(rows)
+            kept = [at for at, name in enumerate(names) if not name.startswith(SUMMED_UP)]
+            features = np.dstack([features[:, :, kept], odds[rows].astype(np.float32)])
+            yield Choices((*(names[at] for at in kept), LEARNED), features, *answers), keys[rows]
+
+
+def _content(task: Task) -> list[bytes]:
+    """Puts people in an order that their names do not change, as a fit draws from them at random."""
+    return [part.tobytes() for part in (task.arrivals.asi8, task.codes, keys_of(task))]
 
 
 def _held(ranking: Ranking, task: Task, steps: np.ndarray) -> Ranking:
     """At the other steps, a move is as likely as it has been at those, and leads where it last would."""
-    is_open = np.zeros(len(task.codes) - 1, bool)
-    is_open[steps] = True
-    rows, quiet = np.cumsum(is_open) - 1, np.flatnonzero(~is_open)
-    here, top = keys_of(task)[task.codes[steps], None], ranking.places.shape[1]
-    is_here = ranking.places == here
-    away = (
-        ranking.chances
-        * ~is_here
-        / (1 - (ranking.chances * is_here).sum(axis=1, keepdims=True)).clip(1e-9)
-    )
-    staying = ranked(
-        np.hstack([here, np.where(is_here, -1, ranking.places)]),
-        np.hstack([np.full(here.shape, 2), away]),
-        top,
-    )
-    found = stacked([ranking, staying]).at(rows + len(steps) * ~is_open)
+    (places, chances, _), here = ranking, keys_of(task)[task.codes[steps], None]
+    leaving = 1 - (chances * (places == here)).sum(axis=1, keepdims=True)
+    places = np.hstack([here, np.where(places == here, -1, places)])
+    chances = np.hstack([np.full(here.shape, 2), chances / leaving.clip(1e-9)]) * (places >= 0)
+    staying = ranked(places, chances, ranking.places.shape[1])
+    is_open = np.bincount(steps, minlength=len(task.codes) - 1) > 0
+    found = stacked([ranking, staying]).at(np.cumsum(is_open) - 1 + len(steps) * ~is_open)
+    quiet = np.flatnonzero(~is_open)
     moves = task.codes[quiet + 1] != task.codes[quiet]
     moving = np.minimum((np.cumsum(moves) - moves + 1) / (np.arange(len(quiet)) + 5), 0.5)
     found.chances[quiet] *= moving[:, None]

@@ -1,29 +1,37 @@
 """Puts the kinds of evidence together: the places on offer at each step, and their features."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from mobpred.predictors.choice import Choices
+from mobpred.predictors.choice import Choices, Learner
 from mobpred.predictors.evidence import (
-    _votes,
     columns,
     contexts,
     distances,
     exploring,
     motion,
+    resolution,
     visits,
 )
+from mobpred.predictors.evidence._votes import distinct
 from mobpred.predictors.evidence.crowd import Crowd
 from mobpred.predictors.evidence.protocol import Evidence, Options, joined, keys_of
 from mobpred.predictors.task import Task
+from mobpred.predictors.weights import Weights
 from mobpred.symbols.codes import run_ages
 from mobpred.symbols.spaces import Cells
 
 STEP_OPTIONS, VISIT_OPTIONS, CROWD_OPTIONS = 10, 26, 8
 STEPS_AT_ONCE = 1024  # their features then fit the processor's cache
 STEPS_BETWEEN_LOOKS = 64  # during a stay, where it will lead changes slowly
+# By group of evidence, how far one person's weights may lie from the shared ones, as a variance.
+SPREADS = {"base": 0.1, "contexts": 0.1, "cycles": 1, "motion": 0.05, "columns": 0.1}
+OTHER_SPREAD = 0.01
+# The shared weights for visits suit most people, but would mislead on a bus or a courier.
+VISIT_SCALES, CELL_SCALES, SYMBOL_SCALES = (0.3, 3), (0.5,), (2.5,)
 
 
 class Questions:
@@ -34,18 +42,18 @@ class Questions:
         self.task, self.without = task, without
         self.has_cells = isinstance(task.space, Cells)
         # Those that come first have the first say in what is on offer.
-        kinds = [motion.EVIDENCE] if self.has_cells and "motion" not in without else []
-        kinds += [contexts.EVIDENCE] if self.has_cells else [contexts.EVIDENCE, visits.EVIDENCE]
+        kinds: list[Evidence] = [motion.opinions] * (self.has_cells and "motion" not in without)
+        kinds += [contexts.opinions, resolution.opinions if self.has_cells else visits.opinions]
         if task.are_visits:
-            kinds.append(exploring.EVIDENCE)
+            kinds.append(exploring.opinions)
         if task.are_visits and task.lat is not None:
-            kinds.append(distances.evidence(crowd.places if crowd else None))
+            kinds.append(partial(distances.opinions, others=crowd.places if crowd else None))
         self.kinds, self.count = kinds, VISIT_OPTIONS if task.are_visits else STEP_OPTIONS
         if crowd and "crowd" not in without:
-            kinds.append(Evidence(crowd.opinions))
+            kinds.append(crowd.opinions)
             self.count += CROWD_OPTIONS
         if task.context:
-            kinds.append(columns.EVIDENCE)
+            kinds.append(columns.opinions)
 
     @property
     def name(self) -> str:
@@ -57,24 +65,40 @@ class Questions:
         return f"{rows if self.task.are_visits else 'symbols'}, {known}"
 
     def open_steps(self) -> np.ndarray:
-        """All but the steps of a stay at which no evidence foresees a move."""
-        is_open = (run_ages(self.task.codes[:-1]) % STEPS_BETWEEN_LOOKS == 0) | self.task.are_visits
-        for evidence in [] if is_open.all() else self.kinds:
-            is_open |= evidence.alerts(self.task)
+        """All but the steps of a stay at which nothing foresees a move. A user's column always may."""
+        is_open = run_ages(self.task.codes[:-1]) % STEPS_BETWEEN_LOOKS == 0
+        if self.task.are_visits or self.task.context or is_open.all():
+            return np.arange(len(is_open))
+        is_open |= contexts.alerts(self.task)
+        if motion.opinions in self.kinds:
+            is_open |= motion.alerts(self.task)
         return np.flatnonzero(is_open)
+
+    def answered(
+        self, steps: np.ndarray, weights: Weights
+    ) -> Iterator[tuple[Choices, np.ndarray, np.ndarray]]:
+        """What `at` gives, and the chances of a learner that starts from those weights."""
+        learner, scales = None, CELL_SCALES if self.has_cells else SYMBOL_SCALES
+        for choices, keys in self.at(steps):
+            if learner is None:
+                start = [weights[self.name].get(name, 0) for name in choices.names]
+                groups = (name.partition(":")[0] for name in choices.names)
+                spreads = np.array([SPREADS.get(group, OTHER_SPREAD) for group in groups])
+                learner = Learner(start, spreads, VISIT_SCALES if self.task.are_visits else scales)
+            yield choices, keys, learner.chances(choices)
 
     def at(self, steps: np.ndarray) -> Iterator[tuple[Choices, np.ndarray]]:
         """A piece at a time, the choices at those steps, and the keys on offer."""
         task, keys = self.task, keys_of(self.task)
         pieces = np.split(steps, range(STEPS_AT_ONCE, len(steps), STEPS_AT_ONCE))
         index = pd.Index(keys[:-1])
-        streams = (evidence.opinions(task, pieces) for evidence in self.kinds)
+        streams = (evidence(task, pieces) for evidence in self.kinds)
         for own, *opinions in zip(pieces, *streams, strict=True):
             proposed = np.hstack(
                 [each.proposals for each in opinions if each.proposals is not None]
             )
             barred = np.full(len(own), -1) if task.may_repeat else keys[task.codes[own]]
-            offered = _votes.distinct(proposed, barred, self.count)
+            offered = distinct(proposed, barred, self.count)
             codes = index.get_indexer(offered.ravel()).reshape(offered.shape)
             options = Options(offered, np.where(task.first_items[codes] <= own[:, None], codes, -1))
             features = {

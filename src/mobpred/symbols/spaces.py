@@ -14,7 +14,13 @@ import numpy as np
 import pandas as pd
 
 from mobpred.core.person import Person
-from mobpred.symbols.cells import grid_cells, grid_centres, healpix_cells, healpix_centres
+from mobpred.symbols.cells import (
+    grid_cells,
+    grid_centres,
+    healpix_area_m2,
+    healpix_cells,
+    healpix_centres,
+)
 
 NOWHERE = -1
 HASHED = 2**62  # keys from here up come from a name, and tell no position by themselves
@@ -56,6 +62,10 @@ class Cells:
     @property
     def names(self) -> np.ndarray:
         return np.arange(len(self.lat)).astype(object)
+
+    @property
+    def side_m(self) -> float:
+        return self.size_m or healpix_area_m2(self.order) ** 0.5
 
     def centres(self, keys: np.ndarray) -> Positions:
         cells = keys.clip(0) * (keys < HASHED)

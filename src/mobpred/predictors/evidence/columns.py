@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mobpred.predictors._counts import occurrences
-from mobpred.predictors.evidence.protocol import Evidence, Features, Opinion, Options
+from mobpred.predictors.evidence.protocol import Features, Opinion, Options
 from mobpred.predictors.task import Task
 
 PRIOR_COUNT = 2
@@ -54,6 +54,3 @@ def _levels(context: Mapping[str, np.ndarray]) -> Iterator[tuple[str, np.ndarray
             scores = ((values - so_far.mean()) / so_far.std()).to_numpy()
             sizes = np.digitize(scores, [-TERCILE, TERCILE])
             yield f"{name}, size", np.where(np.isnan(scores), 3, sizes)
-
-
-EVIDENCE = Evidence(opinions, alerts=lambda task: True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mobpred.predictors._counts import occurrences, tallies
 from mobpred.predictors.evidence import _contexts, _periods, _votes
-from mobpred.predictors.evidence.protocol import Evidence, Features, Opinion, Options, keys_of
+from mobpred.predictors.evidence.protocol import Features, Opinion, Options, Votes, keys_of
 from mobpred.predictors.task import Task
 from mobpred.symbols.codes import changes, combine, earlier_run, lagged, run_ages
 
@@ -39,7 +39,7 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
     names = (*(f"contexts: {name}" for name in kinds), "cycles: period")
     stays = np.cumsum(ranks[counted] == 0)
 
-    def features(steps: np.ndarray, votes: tuple, copied: np.ndarray, options: Options) -> Features:
+    def features(steps: np.ndarray, votes: Votes, copied: np.ndarray, options: Options) -> Features:
         is_here, count = options.codes == codes[steps, None], np.searchsorted(counted, steps)
         staying = np.log((stays[count] + 0.01) / (count - stays[count] + 1))
         is_copied = (options.codes >= 0) & (options.codes == copied[:, :, None])
@@ -61,7 +61,7 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
 
 
 def alerts(task: Task) -> np.ndarray:
-    """Where moves often came after as long a stay or at this time, or one came a cycle ago."""
+    """The steps at which moves often came after as long a stay or at this time, or one came a cycle ago."""
     here, moves = task.codes[:-1], task.codes[1:] != task.codes[:-1]
     age, steps = run_ages(here).astype(np.intc), np.arange(len(here))
     echoes = [
@@ -130,6 +130,3 @@ def _octaves(counts: np.ndarray, exact_below: int) -> np.ndarray:
     """Small counts as they are, and larger ones by their doublings."""
     doublings = exact_below + np.frexp(counts // exact_below)[1]
     return np.where(counts < exact_below, counts, doublings).astype(np.intc)
-
-
-EVIDENCE = Evidence(opinions, alerts)

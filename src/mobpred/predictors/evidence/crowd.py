@@ -49,16 +49,15 @@ class Crowd:
         return (Opinion(partial(others.features, at), keys[others.proposals(at)]) for at in pieces)
 
     def numbers(self, task: Task) -> np.ndarray:
-        """By the person's own code. A place that nobody visited in training comes after the others."""
-        found = self.places.codes_of(cast(Places, task.space).keys)
-        return np.where(found >= 0, found, self.size + np.arange(len(found))).astype(np.intc)
+        """By item, and -1 for a place that nobody visited in training."""
+        return self.places.codes_of(cast(Places, task.space).keys)[task.codes]
 
     def keys(self, task: Task) -> dict[str, np.ndarray]:
         """For each kind of count, the row that each step looks up, or -1."""
-        here = self.numbers(task)[task.codes[:-1]]
+        here = self.numbers(task)[:-1]
         clock = wall_clock(task.told, len(here))
         return {
-            "here": np.where(here < self.size, here, -1),
+            "here": here,
             "hour": clock.hour // 3 + 8 * (clock.weekday >= 5),
             **{
                 f"context {name}": levels.get_indexer(task.context[name][:-1])
@@ -68,9 +67,9 @@ class Crowd:
 
     def counts_of(self, task: Task) -> dict[str, tuple[np.ndarray, ...]]:
         """One person's rows, places and weights. A habit counts for less than many people's choice."""
-        places = self.numbers(task)[task.codes]
+        places = self.numbers(task)
         is_training = cast(np.ndarray, task.is_training)
-        is_known = is_training & (places < self.size)
+        is_known = is_training & (places >= 0)
         seen, visits = np.unique(places[is_known], return_counts=True)
         found: dict[str, tuple[np.ndarray, ...]] = {
             "any": (np.repeat([0, 1], len(seen)), np.tile(seen, 2), np.append(visits > 0, visits))

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from mobpred.predictors.evidence.protocol import Evidence, Features, Opinion, Options
+from mobpred.predictors.evidence.protocol import Features, Opinion, Options
 from mobpred.predictors.evidence.visits import timeline
 from mobpred.predictors.task import Task
 from mobpred.symbols.earth import RADIUS_M, unit_vectors
@@ -17,10 +17,8 @@ NEAR_M = 200
 
 def opinions(task: Task, pieces: list[np.ndarray], others: Places | None) -> Iterator[Opinion]:
     """`others` has the places that the person has not visited."""
-    points, trips = (
-        unit_vectors(cast(np.ndarray, task.lat), cast(np.ndarray, task.lon)),
-        timeline(task)[-1],
-    )
+    points = unit_vectors(cast(np.ndarray, task.lat), cast(np.ndarray, task.lon))
+    trips = timeline(task)[-1]
 
     def features(steps: np.ndarray, options: Options) -> Features:
         there, is_new = points[task.first_items[options.codes]], options.codes < 0
@@ -35,7 +33,3 @@ def opinions(task: Task, pieces: list[np.ndarray], others: Places | None) -> Ite
         }
 
     return (Opinion(partial(features, steps)) for steps in pieces)
-
-
-def evidence(others: Places | None) -> Evidence:
-    return Evidence(partial(opinions, others=others))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from mobpred.predictors._counts import occurrences, tallies
-from mobpred.predictors.evidence.protocol import Evidence, Features, Opinion, Options
+from mobpred.predictors.evidence.protocol import Features, Opinion, Options
 from mobpred.predictors.evidence.visits import timeline
 from mobpred.predictors.task import Task
 from mobpred.symbols.codes import changes, first_visits
@@ -33,15 +33,10 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
         "cosine of the time of day": np.cos(angle),
         "weekend": (told // 1440 + 3) % 7 >= 5,
     }
-    names, values = (
-        tuple(f"exploring: {name}" for name in columns),
-        np.column_stack([*columns.values()]),
-    )
+    names = tuple(f"exploring: {name}" for name in columns)
+    values = np.column_stack([*columns.values()])
 
     def features(steps: np.ndarray, options: Options) -> Features:
         return {names: values[steps, None]}
 
     return (Opinion(partial(features, steps)) for steps in pieces)
-
-
-EVIDENCE = Evidence(opinions)

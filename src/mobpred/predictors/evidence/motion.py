@@ -13,9 +13,8 @@ from mobpred.core.units import MINUTE_US
 from mobpred.predictors._counts import tallies
 from mobpred.predictors.evidence import _votes
 from mobpred.predictors.evidence._nearest import nearest_earlier
-from mobpred.predictors.evidence.protocol import Evidence, Features, Opinion, Options, joined
+from mobpred.predictors.evidence.protocol import Features, Opinion, Options, Votes, joined
 from mobpred.predictors.task import Task
-from mobpred.symbols.cells import healpix_area_m2
 from mobpred.symbols.codes import changes
 from mobpred.symbols.earth import RADIUS_M
 from mobpred.symbols.spaces import Cells, Positions
@@ -35,13 +34,18 @@ def moves_into(task: Task, items: np.ndarray) -> np.ndarray:
     return _offsets(task, (items - 1).clip(0), *_positions(task, items))
 
 
+def waits(task: Task, steps: np.ndarray) -> np.ndarray:
+    """In time steps, the gap before each. It is 1 where there was none."""
+    if not task.step_minutes or task.times is None:
+        return np.ones(len(steps))
+    time_us = task.times.as_unit("us").asi8
+    found = (time_us[steps] - time_us[(steps - 1).clip(0)]) / (task.step_minutes * MINUTE_US)
+    return np.where(found > 1.5, found, 1)
+
+
 def paces(task: Task, steps: np.ndarray) -> np.ndarray:
     """The latest move. After a gap, it is one time step's share of the move across the gap."""
-    if not task.step_minutes or task.times is None:
-        return moves_into(task, steps)
-    time_us = task.times.as_unit("us").asi8
-    waits = (time_us[steps] - time_us[(steps - 1).clip(0)]) / (task.step_minutes * MINUTE_US)
-    return moves_into(task, steps) / np.where(waits > 1.5, waits, 1)
+    return moves_into(task, steps) / waits(task, steps)
 
 
 def cells_after(task: Task, steps: np.ndarray, moves: np.ndarray) -> np.ndarray:
@@ -68,7 +72,7 @@ def alerts(task: Task) -> np.ndarray:
 def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
     """All is worked out for the steps under way alone, and `own` numbers those."""
     space, is_moving = cast(Cells, task.space), alerts(task)
-    moving, side_m = np.flatnonzero(is_moving), space.size_m or healpix_area_m2(space.order) ** 0.5
+    moving, side_m = np.flatnonzero(is_moving), space.side_m
     pace, earlier, then = paces(task, moving), paces(task, moving - 1), moves_into(task, moving + 1)
     speeds, turn = np.log(np.abs([pace, earlier]) + STILL_M), np.angle(pace * earlier.conj())
     states = np.array([2 * speeds[0], speeds[1], np.cos(turn), np.sin(turn)], np.float32)
@@ -79,9 +83,8 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
     ruler, reached = cells_after(task, moving, pace), space.keys[task.codes[moving + 1]]
     right, trials = tallies(np.zeros(len(moving), np.intc), (ruler == reached).view(np.uint8), 0.95)
     record = np.log((right + 0.3) / (trials - right + 1)) / 2
-    is_after_gap = pace != moves_into(task, moving)
 
-    def features(rows: np.ndarray, own: np.ndarray, votes: tuple, options: Options) -> Features:
+    def features(rows: np.ndarray, own: np.ndarray, votes: Votes, options: Options) -> Features:
         keys, codes, at = options.keys[rows], options.codes[rows], own[:, None]
         is_here, is_ruler = codes == task.codes[moving[at]], keys == ruler[at]
         reach, unit_m = np.log(abs(pace[at]) / side_m + 0.3).clip(None, 3), abs(pace[at]) + side_m
@@ -95,7 +98,6 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
             "here": is_here,
             "here, by the pace": is_here * reach,
             "here, by the ruler's record": is_here * record[at],
-            "here, after a gap": is_here * is_after_gap[at],
             "new": codes < 0,
             "distance": np.log1p(abs(offsets)),
             "off course": np.log1p(abs(offsets - pace[at] / unit_m)),
@@ -112,18 +114,11 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
         like = nearest_earlier(states, own, POINTS, LOOK_BACK_STATES)
         near = nearest_earlier(passes, own, POINTS, LOOK_BACK_PASSES)
         now, blur = pace[own, None], DISC * (abs(pace[own, None]) / 4 + 10)
-        moves = (
-            now + blur,
-            0.6 * now + 2 * blur,
-            DISC * (abs(now) / 10 + 30),
-            then[like] * (now + 1) / (pace[like] + 1),
-        )
+        alike = then[like] * (now + 1) / (pace[like] + 1)  # turned and scaled to the present move
+        moves = now + blur, 0.6 * now + 2 * blur, DISC * (abs(now) / 10 + 30), alike
         cells = [*cells_after(task, steps[rows, None], np.array(moves)), reached[near]]
-        weights = [
-            *np.full((3, *blur.shape), 1 / POINTS),
-            NEAREST_FIRST * (like >= 0),
-            NEAREST_FIRST * (near >= 0),
-        ]
+        even = np.full((3, *blur.shape), 1 / POINTS)
+        weights = [*even, NEAREST_FIRST * (like >= 0), NEAREST_FIRST * (near >= 0)]
         votes = np.stack(cells, axis=1), np.stack(weights, axis=1, dtype=np.float32)
         proposed = np.full((len(steps), PROPOSALS), -1)
         proposed[rows] = np.column_stack([ruler[own], _votes.elected(*votes, PROPOSALS - 1)])
@@ -141,6 +136,3 @@ def _offsets(task: Task, items: np.ndarray | int, lat: np.ndarray, lon: np.ndarr
         np.radians(start_lat)
     )
     return DEGREE_M * (east + 1j * (lat - start_lat))
-
-
-EVIDENCE = Evidence(opinions, alerts)

@@ -27,10 +27,9 @@ class Opinion(NamedTuple):
     proposals: np.ndarray | None = None
 
 
-class Evidence(NamedTuple):
-    opinions: Callable[[Task, list[np.ndarray]], Iterator[Opinion]]  # one for each piece of steps
-    # The steps of a stay at which it may foresee a move. `best` passes over the others.
-    alerts: Callable[[Task], np.ndarray | bool] = lambda task: False
+# A kind of evidence gives an opinion on each piece of a task's steps, in order.
+Evidence = Callable[[Task, list[np.ndarray]], Iterator[Opinion]]
+Votes = tuple[np.ndarray, np.ndarray]  # places and their weights, as steps × voters × votes
 
 
 def keys_of(task: Task) -> np.ndarray:

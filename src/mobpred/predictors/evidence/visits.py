@@ -7,7 +7,7 @@ import numpy as np
 
 from mobpred.core.clock import wall_minutes
 from mobpred.predictors.evidence import _visits
-from mobpred.predictors.evidence.protocol import Evidence, Features, Opinion, Options, keys_of
+from mobpred.predictors.evidence.protocol import Features, Opinion, Options, keys_of
 from mobpred.predictors.task import Task
 
 PROPOSALS, LOOK_BACK, LOOK_BACK_SYMBOLS = 25, 512, 128
@@ -19,14 +19,10 @@ LEAVING = tuple(f"{name}, log share" for name in COUNTS if "leaving" in name)  #
 def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
     """Bare symbols get a shorter look back, as there can be very many of them."""
     arrival, told, left, trip = timeline(task)
-    wait, look_back = (
-        log_minutes(told - arrival[:-1]),
-        LOOK_BACK if task.are_visits else LOOK_BACK_SYMBOLS,
-    )
-    given, knows_leaving = (
-        (task.codes, arrival, told, left, wait, trip),
-        task.information.known in ("departure", "next_arrival"),
-    )
+    wait = log_minutes(told - arrival[:-1])
+    look_back = LOOK_BACK if task.are_visits else LOOK_BACK_SYMBOLS
+    given = (task.codes, arrival, told, left, wait, trip)
+    knows_leaving = task.information.known in ("departure", "next_arrival")
 
     def features(steps: np.ndarray, options: Options) -> Features:
         found = _visits.gather(
@@ -71,11 +67,9 @@ def timeline(task: Task) -> tuple[np.ndarray, ...]:
     """
 
     def find() -> tuple[np.ndarray, ...]:
-        arrival, told, known = (
-            wall_minutes(task.arrivals),
-            wall_minutes(task.told),
-            task.information.known,
-        )
+        arrival = wall_minutes(task.arrivals)
+        told = wall_minutes(task.told)
+        known = task.information.known
         ends = None if task.ends is None or known is None else wall_minutes(task.ends[:-1])
         trip = (told - (arrival[:-1] if ends is None else ends)) * (known == "next_arrival")
         # A check-in is known to be over only when the next one comes.
@@ -86,6 +80,3 @@ def timeline(task: Task) -> tuple[np.ndarray, ...]:
 
 def log_minutes(minutes: np.ndarray) -> np.ndarray:
     return np.log1p(minutes.clip(0).astype(np.float32) / 10)
-
-
-EVIDENCE = Evidence(opinions)
