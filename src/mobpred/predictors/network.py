@@ -10,8 +10,9 @@ import numpy as np
 
 from mobpred.predictors.choice import Choices, fit_shared, log_losses, probabilities
 
-HIDDEN, EPOCHS, BATCH, RATE, DECAY, WARM_UP_BATCHES = 96, 8, 128, 0.006, 0.1, 20
-LINEAR_CHOICES, LINEAR_PENALTY = 15_000, 5
+HIDDEN, EPOCHS, BATCH, RATE, WARM_UP_BATCHES = 96, 8, 128, 0.006, 20
+DECAY = 300  # spread over all the batches, so that a small cohort is held back more
+LINEAR_CHOICES, LINEAR_PENALTY = 10_000, 5
 HELD_BACK = 0.05  # these choices decide how far the network is trusted
 
 
@@ -55,6 +56,7 @@ class Network:
             for _ in range(EPOCHS)
             for batch in np.array_split(rng.permutation(fitted), len(fitted) // BATCH)
         ]
+        decay = DECAY / len(batches)
         for count, batch in enumerate(batches, 1):
             rate = RATE * (1 - count / len(batches)) * min(1, count / WARM_UP_BATCHES)
             slopes = self._slopes(choices.taken(batch))
@@ -62,7 +64,7 @@ class Network:
                 mean += 0.1 * (slope - mean)
                 square += 0.01 * (slope * slope - square)
                 layer -= rate * (
-                    mean / (np.sqrt(square / (1 - 0.99**count)) + 1e-8) + DECAY * layer
+                    mean / (np.sqrt(square / (1 - 0.99**count)) + 1e-8) + decay * layer
                 )
 
     def _slopes(self, batch: Choices) -> list[np.ndarray]:
