@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from support import trace, wanderer
+from support import ROOT, trace, wanderer
 
 import mobpred
 from mobpred.api.study import Study
@@ -16,6 +16,7 @@ from mobpred.report.methods import methods
 from mobpred.report.omissions import lacks
 from mobpred.report.questions import replies
 from mobpred.report.scorecard import scorecards
+from mobpred.report.terms import glossary_page
 from mobpred.report.words import outwards, points
 from mobpred.results.format import SCHEMAS
 from mobpred.summaries.answer import answer_of
@@ -261,3 +262,7 @@ def test_every_further_question_survives_too_little_data(fixes):
     assert (
         "no attribute gives" in study.report() and "nan" not in " ".join(study.findings()).split()
     )
+
+
+def test_the_glossary_is_the_one_that_the_report_uses():
+    assert (ROOT / "docs" / "glossary.md").read_text() == glossary_page()

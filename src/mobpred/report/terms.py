@@ -12,12 +12,18 @@ TERMS = {
     "fix": "One record of where a person was at one time.",
     "visit": "One spell at a place. In a GPS trace it is a time in which the fixes stay close together. A "
     "row that records a stay or a check-in is a visit as it stands.",
+    "stay": "A time that a person spends in one spot, with a start and an end. The tables call it a stop.",
+    "check-in": "A record that someone was at a place at one moment, and not when they came or left.",
+    "location id": "A name or number that stands for a location, such as a venue or a phone mast.",
+    "silence": "A wait between two fixes that is clearly longer than the device's usual one.",
     "cell": "The map is cut into equal tiles, called cells. Where the data has location ids and no "
     "positions, each id counts as a cell.",
     "time step": "The time between one look at a person's location and the next.",
     "online": "An online prediction is made from what came before it. The model then sees what "
     "really happened, learns from that, and predicts again.",
     "accuracy": "The share of predictions in which the model's first guess is right.",
+    "percentage point": "A difference between shares: 55% is five points above 50%.",
+    "split": "A division of the rows into training rows, which models learn from, and test rows.",
     "Markov chain": "A model that guesses whatever has most often followed the current location.",
     "our model": "The model that the tables and figures call `best`. It weighs many kinds of "
     "evidence from a person's past, such as habits at this hour. The name does not promise that it wins.",
@@ -93,6 +99,12 @@ def _terms_in(texts: Iterable[str]) -> dict[str, str]:
     }
 
 
+def glossary_page() -> str:
+    """docs/glossary.md, which `python -m mobpred.report.terms` prints."""
+    entries = (f"- **{term[0].upper()}{term[1:]}.** {said}\n" for term, said in TERMS.items())
+    return f"# Glossary\n\nThe report explains its terms in the same words.\n\n{''.join(entries)}"
+
+
 def model_text(name: str) -> str:
     if name == "random":
         return "Guesses at random that the next place is new, as often as that has been so."
@@ -105,3 +117,7 @@ def model_text(name: str) -> str:
     if len(predictor.features) > MAX_NAMED_FEATURES:
         return f"A logistic regression on all {len(predictor.features)} features together."
     return f"A logistic regression on {joined(FEATURES.get(each, each) for each in predictor.features)}."
+
+
+if __name__ == "__main__":
+    print(glossary_page(), end="")

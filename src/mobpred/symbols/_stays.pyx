@@ -194,7 +194,7 @@ cdef void blur(Fixes* fixes, Spell* spell, Stay* stay) noexcept nogil:
     cdef bint is_unconfirmed = last == spell.last or (spell.fixes == 2 and earlier_m > 0)
     if is_unconfirmed and final_m > max(0.8 * earlier_m, 2 * DOOR_M):
         # Still at full pace, the person went on for up to one more hop.
-        blur_m = min(max(0.3 * final_m, DOOR_M), MAX_BLUR_M)
+        blur_m = min(max(0.27 * final_m, DOOR_M), MAX_BLUR_M)
         if minutes(fixes, last - 1, last) < 3:  # a longer hop says little about the way on
             stay.lat += (fixes.lat[last] - fixes.lat[last - 1]) / 3
             stay.lon = wrapped(stay.lon + wrapped(fixes.lon[last] - fixes.lon[last - 1]) / 3)
