@@ -65,18 +65,18 @@ class Best(Predictor):
                 for c, keys in self._for_network(task, asked)
             ]
             return stacked(found).at(rows)._replace(space=self.crowd.places)
-        if task.are_visits:  # kept, as `explores` reads it too
-            places, chances, _ = task.once((self, ALL), lambda: self._online(task, ALL))
-        else:
-            places, chances, _ = self._online(task, top)
+        places, chances, _ = self._whole(task) if task.are_visits else self._online(task, top)
         return Ranking(places[steps, :top], chances[steps, :top], task.space)
 
     def explores(self, task: Task) -> np.ndarray:
         """Whether each next place will be new, going by the chance that it is none of those on offer."""
-        return 1 - self.rank(task, task.targets, ALL).chances.sum(axis=1) > EXPLORATION_THRESHOLD
+        return 1 - self._whole(task).chances.sum(axis=1) > EXPLORATION_THRESHOLD
 
     def weights_for(self, task: Task) -> Weights:
         return self.weights.get(task.user) or shared_weights()
+
+    def _whole(self, task: Task) -> Ranking:
+        return task.once((self, ALL), lambda: self._online(task, ALL))
 
     def _online(self, task: Task, top: int) -> Ranking:
         """A row for every step."""

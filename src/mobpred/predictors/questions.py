@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from mobpred.predictors.choice import Choices, Learner
 from mobpred.predictors.evidence import (
@@ -91,7 +90,7 @@ class Questions:
         """A piece at a time, the choices at those steps, and the keys on offer."""
         task, keys = self.task, keys_of(self.task)
         pieces = np.split(steps, range(STEPS_AT_ONCE, len(steps), STEPS_AT_ONCE))
-        index = pd.Index(keys[:-1])
+        known, first = np.unique(keys[:-1], return_index=True)
         streams = (evidence(task, pieces) for evidence in self.kinds)
         for own, *opinions in zip(pieces, *streams, strict=True):
             proposed = np.hstack(
@@ -99,8 +98,9 @@ class Questions:
             )
             barred = np.full(len(own), -1) if task.may_repeat else keys[task.codes[own]]
             offered = distinct(proposed, barred, self.count)
-            codes = index.get_indexer(offered.ravel()).reshape(offered.shape)
-            options = Options(offered, np.where(task.first_items[codes] <= own[:, None], codes, -1))
+            codes = first[np.searchsorted(known, offered).clip(None, len(known) - 1)]
+            is_seen = (keys[codes] == offered) & (task.first_items[codes] <= own[:, None])
+            options = Options(offered, np.where(is_seen, codes, -1))
             features = {
                 name: values for each in opinions for name, values in each.features(options).items()
             }
