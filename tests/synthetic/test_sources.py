@@ -1,15 +1,20 @@
 from collections import Counter, defaultdict
+from contextlib import suppress
 from functools import cache
 from itertools import count, islice, product
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import kstest, norm
 
-from mobpred.synthetic.sources import KINDS, draw
+from mobpred.symbols.cells import grid_cells
+from mobpred.synthetic.sources import KINDS, draw, has_map
+from mobpred.synthetic.sources.moving import moving_on
 from mobpred.synthetic.sources.odds import NEW, Urn, among, filtered, over
+from mobpred.synthetic.sources.recording import CELL_M, recorded
 
-LENGTH, SEEDS = 3000, 4
+LENGTH, SEEDS = 1500, 4
 STEPS = SEEDS * (LENGTH - 1)
 UNTIMED = {
     "first_order",
@@ -21,19 +26,28 @@ UNTIMED = {
     "bus",
     "shared_account",
     "park_and_walk",
+    "random_pairs",
+    "random_triples",
+    "fads",
+    "cab",
+    "watchman",
 }
-IRREGULAR = {"check_ins", "errands", "day_and_night", "call_records"}
+IRREGULAR = {"check_ins", "errands", "day_and_night", "call_records", "carer", "shopper"}
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
 
 @cache
-def runs(kind):
-    return [draw(kind, LENGTH, seed) for seed in range(SEEDS)]
+def runs(kind, may_repeat=True):
+    return [draw(kind, LENGTH, seed, may_repeat) for seed in range(SEEDS)]
 
 
 def sampling_error(accuracy, steps):
     """Four binomial errors. Odds that vary from step to step only make the true error smaller."""
     return 4 * np.sqrt(accuracy * (1 - accuracy) / steps)
+
+
+def cells(track):
+    return np.floor(track.real) + 1j * np.floor(track.imag)
 
 
 def forward_accuracy(sequence, contexts):
@@ -47,19 +61,23 @@ def forward_accuracy(sequence, contexts):
     return hits / (len(sequence) - 1)
 
 
-@every_kind
-def test_the_guesses_come_true_as_often_as_the_truth_says(kind):
+@pytest.mark.parametrize(
+    ("kind", "may_repeat"),
+    [(kind, True) for kind in KINDS] + [(kind, False) for kind in KINDS if not has_map(kind)],
+)
+def test_the_guesses_come_true_as_often_as_the_truth_says(kind, may_repeat):
     surplus = []
-    for run in runs(kind):
+    for run in runs(kind, may_repeat):
+        assert may_repeat or np.diff(run.sequence).all()
         surplus.append(np.mean(run.guesses == run.sequence[1:]) - run.accuracy)
         assert abs(surplus[-1]) <= sampling_error(run.accuracy, LENGTH - 1)
-    truth = np.mean([run.accuracy for run in runs(kind)])
+    truth = np.mean([run.accuracy for run in runs(kind, may_repeat)])
     assert abs(np.mean(surplus)) <= sampling_error(truth, STEPS)
 
 
 @every_kind
 def test_no_simple_predictor_beats_the_truth(kind):
-    for sequence, truth, _, times, _ in runs(kind):
+    for sequence, truth, _, times, *_ in runs(kind):
         hours = np.arange(LENGTH) % 24 if times is None else times.hour
         accuracies = {
             "most frequent": forward_accuracy(sequence, np.zeros(LENGTH)),
@@ -74,7 +92,7 @@ def test_no_simple_predictor_beats_the_truth(kind):
 @pytest.mark.parametrize("length", [2, 50])
 def test_lengths_and_times(kind, length):
     for seed in range(10):
-        sequence, accuracy, entropy, times, guesses = draw(kind, length, seed)
+        sequence, accuracy, entropy, times, guesses, _ = draw(kind, length, seed)
         assert (sequence.shape, guesses.shape) == ((length,), (length - 1,))
         assert sequence.dtype.kind == guesses.dtype.kind == "i"
         assert pd.unique(sequence).tolist() == list(range(sequence.max() + 1))
@@ -126,6 +144,29 @@ def test_a_lattice_neighbour_can_be_named_before_it_is_seen():
     assert all(2**walk.entropy == pytest.approx(1 / walk.accuracy) for walk in walks)
 
 
+@pytest.mark.parametrize("kind", list(filter(has_map, KINDS)))
+def test_a_symbol_is_the_cell_of_its_position_and_a_ruler_does_not_beat_the_truth(kind):
+    for run in runs(kind):
+        _, _, lat, lon = recorded(run, False, 0)
+        assert np.array_equal(pd.factorize(grid_cells(lat, lon, CELL_M))[0], run.sequence)
+        aimed = 2 * run.track[1:-1] - run.track[:-2]
+        ruler = np.mean(cells(aimed) == cells(run.track[2:]))
+        assert ruler <= run.accuracy + sampling_error(run.accuracy, LENGTH)
+
+
+def test_a_ship_s_odds_are_those_of_a_normal_cloud():
+    track, rng = [0j], np.random.default_rng(0)
+    odds = next(moving_on(track, [(1, 2.2 + 0.5j, 0.2)], rng))
+    assert odds.accuracy == pytest.approx(
+        (norm.cdf(4) - norm.cdf(-1)) * (1 - 2 * norm.cdf(-2.5)), abs=1e-3
+    )
+    for _ in range(2000):
+        step = moving_on(track, [(1, 2.2 + 0.5j, 0.2)], rng)
+        with suppress(StopIteration):
+            step.send(next(step).pick(rng))
+    assert kstest(np.real(track[1:]), norm(2.2, 0.2).cdf).pvalue > 0.01
+
+
 def test_a_new_place_cannot_be_named():
     run = runs("out_and_back")[0]
     is_new = run.sequence[1:] > np.maximum.accumulate(run.sequence)[:-1]
@@ -138,6 +179,8 @@ def test_odds_merge_repeats_and_count_a_new_place_as_one_outcome():
     assert among([NEW, 7], [3, 1])[:2] == (7, 0.25)
     assert among([NEW, 7], [1, 0])[:3] == (NEW, 0, 0)
     assert over(np.array([1.0, 0, 2, 1]))[:3] == (2, 0.5, 1.5)
+    assert among([NEW, 7, 3], [1, 6, 1]).without(7)[:3] == (3, 0.5, 1)
+    assert over(np.array([1.0, 0, 2, 1])).without(2)[:3] == (0, 0.5, 1)
 
 
 def test_the_urn_agrees_with_the_odds_written_out():

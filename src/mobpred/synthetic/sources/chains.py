@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from mobpred.synthetic.sources.odds import Odds, Rng, Steps, among, filtered, surely
+from mobpred.synthetic.sources.odds import Odds, Rng, Steps, among, filtered, over, surely
 from mobpred.synthetic.sources.parameters import exponent_shift, log_uniform, whole, zipf
 
 
@@ -72,6 +72,24 @@ def second_order(length: int, rng: Rng) -> Steps:
     before = here = yield surely(0)
     while True:
         before, here = here, (yield odds_from(before, here))
+
+
+def _random_table(order: int, most_symbols: int, rng: Rng) -> Steps:
+    symbols, evenness = log_uniform(4, most_symbols, rng), 0.05 * 20 ** rng.random()
+    odds_after = cache(lambda _: over(rng.dirichlet(np.full(symbols, evenness)) + 1e-9))
+    past = (0,) * order
+    while True:
+        past = (*past[1:], (yield odds_after(past)))
+
+
+def random_pairs(length: int, rng: Rng) -> Steps:
+    """Each pair of the last two of 4 to 30 symbols has its own Dirichlet(0.05 to 1, log-uniform)."""
+    return _random_table(2, 30, rng)
+
+
+def random_triples(length: int, rng: Rng) -> Steps:
+    """As `random_pairs`, for the last three of 4 to 8 symbols."""
+    return _random_table(3, 8, rng)
 
 
 def routes(length: int, rng: Rng) -> Steps:

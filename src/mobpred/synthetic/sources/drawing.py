@@ -23,34 +23,44 @@ class Drawn(NamedTuple):
     entropy: float  # in bits, with "a new place" as one outcome
     times: pd.DatetimeIndex | None
     guesses: np.ndarray  # the ideal guess at sequence[1:], or -1 where nothing can be named
+    track: np.ndarray | None = None  # positions as x + iy, in cells, if the source has a map
 
 
-Kind = Callable[[int, Rng], Drawn]
+Kind = Callable[[int, Rng, bool], Drawn]  # from the length, and whether a symbol may repeat
 
 
 def untimed(source: Callable[[int, Rng], Steps]) -> Kind:
-    return lambda length, rng: _run(source(length, rng), length, rng)
+    return lambda length, rng, may_repeat: _run(source(length, rng), length, rng, may_repeat)
 
 
 def hourly(source: Callable[[int, Rng], Steps]) -> Kind:
-    def draw(length: int, rng: Rng) -> Drawn:
-        return _run(source(length, rng), length, rng)._replace(times=_times(np.arange(length)))
-
-    return draw
+    return lambda length, *how: untimed(source)(length, *how)._replace(times=at(np.arange(length)))
 
 
 def irregular(source: Callable[[list[float], Rng], Steps]) -> Kind:
     """For a source that, when sent a symbol, appends its time in hours to the list it was given."""
 
-    def draw(length: int, rng: Rng) -> Drawn:
+    def draw(length: int, rng: Rng, may_repeat: bool) -> Drawn:
         arrivals: list[float] = []
-        drawn = _run(source(arrivals, rng), length, rng)
-        return drawn._replace(times=_times(np.array(arrivals)))
+        drawn = _run(source(arrivals, rng), length, rng, may_repeat)
+        return drawn._replace(times=at(np.array(arrivals)))
 
     return draw
 
 
-def _run(steps: Steps, length: int, rng: Rng) -> Drawn:
+def tracked(source: Callable[[list[complex], Rng], Steps]) -> Kind:
+    """For an hourly source that, when sent a cell, appends its position to the list it was given."""
+
+    def draw(length: int, rng: Rng, may_repeat: bool) -> Drawn:
+        track: list[complex] = []
+        drawn = _run(source(track, rng), length, rng, may_repeat)
+        return drawn._replace(times=at(np.arange(length)), track=np.array(track))
+
+    return draw
+
+
+def _run(steps: Steps, length: int, rng: Rng, may_repeat: bool) -> Drawn:
+    """With repeats barred, a kind becomes another source, whose truth is as exact."""
     symbols, forecasts, odds = [], [], next(steps)
     for step in range(length):
         symbol = odds.pick(rng)
@@ -58,6 +68,7 @@ def _run(steps: Steps, length: int, rng: Rng) -> Drawn:
         symbols.append(NEW - 1 - step if symbol == NEW else symbol)
         forecasts.append((odds.guess, odds.accuracy, odds.entropy))
         odds = steps.send(symbols[-1])
+        odds = odds if may_repeat else odds.without(symbols[-1])
     guesses, accuracies, entropies = map(np.array, zip(*forecasts[1:], strict=True))
 
     # A source's own numbers would give away which symbols are popular, and which are new.
@@ -71,5 +82,5 @@ def _run(steps: Steps, length: int, rng: Rng) -> Drawn:
     )
 
 
-def _times(hours: np.ndarray) -> pd.DatetimeIndex:
+def at(hours: np.ndarray) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(MONDAY_MIDNIGHT + (hours * 3600).astype("timedelta64[s]"), tz="UTC")

@@ -43,10 +43,11 @@ def out_and_back(length: int, rng: Rng) -> Steps:
             yield surely(place)
 
 
-def lattice_walk(length: int, rng: Rng) -> Steps:
+def lattice_walk(track: list[complex], rng: Rng) -> Steps:
     """One of the 4 or 6 neighbours on an endless square or hexagonal lattice, uniformly."""
-    row = 2 * length + 1  # too wide for a walk from the middle to reach an edge
+    row = 2**20  # too wide for a walk from the middle to reach an edge
     offsets = [1, -1, row, -row, row + 1, -row - 1][: rng.choice([4, 6])]
-    here = yield surely(row * length + length)
+    here = yield surely((row + 1) * row // 2)
     while True:
+        track.append(complex(*divmod(here, row)) - (row - 1) / 2 * (1 + 1j))
         here = yield among([here + offset for offset in offsets], [1.0] * len(offsets))

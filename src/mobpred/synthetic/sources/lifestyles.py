@@ -95,7 +95,7 @@ def traveller(length: int, rng: Rng) -> Steps:
             here = yield among([NEW, other, hotel], [curiosity, chance, 1 - curiosity - chance])
 
 
-def courier(length: int, rng: Rng) -> Steps:
+def courier(track: list[complex], rng: Rng) -> Steps:
     """A walk on a street grid of side 5 to 12 towards a hidden one of 4 to 12 addresses, where a step
     closer is 5 to 50 times as likely as one away. On arrival the next address is drawn by habit.
     """
@@ -114,6 +114,7 @@ def courier(length: int, rng: Rng) -> Steps:
 
     here, belief = (yield surely(int(goals[0]))), np.eye(addresses)[0]
     while True:
+        track.append(complex(*divmod(here, side)) + 0.5 + 0.5j)
         exits, turns, handover = junction(here)
         belief = belief.dot(handover)
         forecast = belief.dot(turns).tolist()

@@ -18,6 +18,7 @@ class Odds(NamedTuple):
     accuracy: float
     entropy: float
     pick: Callable[[Rng], int]
+    without: Callable[[int], "Odds"]  # the same, if that symbol cannot come
 
 
 # A source yields the odds of each symbol, the first included, and is sent the one that was drawn.
@@ -34,13 +35,19 @@ def among(symbols: Sequence[int], weights: Sequence[float]) -> Odds:
     outcomes, limits = list(merged), list(accumulate(merged.values()))
     total = limits[-1]
     entropy = log2(total) - sum([w * log2(w) for w in merged.values() if w]) / total
-    merged[NEW] = 0
-    top = max(merged.values())
+    nameable = list((merged | {NEW: 0}).values())
+    top = max(nameable)
+
+    def without(symbol: int) -> Odds:
+        others = {other: weight for other, weight in merged.items() if other != symbol and weight}
+        return among(list(others), list(others.values())) if others else surely(NEW)
+
     return Odds(
-        outcomes[list(merged.values()).index(top)] if top else NEW,
+        outcomes[nameable.index(top)] if top else NEW,
         top / total,
         entropy,
         lambda rng: outcomes[bisect(limits, total * rng.random())],
+        without,
     )
 
 
@@ -53,6 +60,7 @@ def over(weights: np.ndarray) -> Odds:
         float(weights[guess]) / total,
         log2(total) - float(weights.dot(np.log2(weights + 1e-300))) / total,  # 0 log 0 is 0
         lambda rng: int(limits.searchsorted(total * rng.random(), "right")),
+        lambda symbol: over(weights * (np.arange(len(weights)) != symbol)),
     )
 
 
@@ -114,7 +122,10 @@ class Urn:
         guess = self._leaders[self._leaders[0] == here]
         where = log2(total) - (self._sum_of_v_log_v - _x_log_x(self.visits[here])) / total
         entropy = returning * where - _x_log_x(exploring) - _x_log_x(returning)
-        return Odds(guess, returning * self.visits[guess] / total, entropy, pick)
+        odds: Odds = Odds(
+            guess, returning * self.visits[guess] / total, entropy, pick, lambda _: odds
+        )
+        return odds
 
 
 def _x_log_x(x: float) -> float:

@@ -44,7 +44,7 @@ def bus(length: int, rng: Rng) -> Steps:
     return filtered(moves, np.eye(stops)[at])
 
 
-def trawler(length: int, rng: Rng) -> Steps:
+def trawler(track: list[complex], rng: Rng) -> Steps:
     """A boat moves to one of 8 neighbours in a square sea of side 15 to 100, by exp(κ · cos(turn)). It
     keeps a hidden mode with probability 0.85 to 0.98: steaming, where κ is 2 to 10, or fishing, where
     κ is 0 to 1.5 and the favourite turn is 45° to its usual side.
@@ -64,6 +64,7 @@ def trawler(length: int, rng: Rng) -> Steps:
     strides = [x * side + y for x, y in COMPASS]
     here, heading, steaming = (yield surely(side // 2)), 0, 1.0
     while True:
+        track.append(complex(*divmod(here, side)) + 0.5 + 0.5j)
         ways, (straight, circling) = choices(heading, edges[here // side], edges[here % side])
         cells, fishing = [here + strides[way] for way in ways], 1 - steaming
         forecast = [steaming * s + fishing * c for s, c in zip(straight, circling, strict=True)]
@@ -73,7 +74,7 @@ def trawler(length: int, rng: Rng) -> Steps:
         steaming = keeping * steaming + (1 - keeping) * (1 - steaming)
 
 
-def trail_maker(length: int, rng: Rng) -> Steps:
+def trail_maker(track: list[complex], rng: Rng) -> Steps:
     """An animal on a wrapped hexagonal grid of side 6 to 30 never turns straight back. A link that it has
     just trodden, either way, gains 2 to 60 times the weight of fresh ground (log-uniform), and the
     gain fades by e for every 30 to 1,000 steps (log-uniform) since it was last used.
@@ -87,6 +88,7 @@ def trail_maker(length: int, rng: Rng) -> Steps:
     ]
     before = here = yield surely(0)
     for step in count():
+        track.append(complex(*divmod(here, side)) + 0.5 + 0.5j)
         links = trodden[here]
         cells = [cell for cell in links if cell != before]
         weights = [1 + gain * exp((links[cell] - step) / memory) for cell in cells]
