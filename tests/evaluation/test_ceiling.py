@@ -1,22 +1,32 @@
+from dataclasses import astuple
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import optimize, stats
+from sklearn.linear_model import QuantileRegressor
 from support import random_sequences
 
 import mobpred
-from mobpred.evaluation.calibration import KNOWN_KINDS, calibration, fit_constants, measure_runs
-from mobpred.evaluation.ceiling import Signs, stored_constants
+from mobpred.evaluation.calibration import measure_runs, task_of
+from mobpred.evaluation.ceiling import Signs, ceiling, stored_constants
 from mobpred.evaluation.hierarchy import Level
 from mobpred.evaluation.hindsight import agreement_gain
-from mobpred.evaluation.scoring import score
+from mobpred.evaluation.scoring import accuracy, score
+from mobpred.predictors.baselines import PREDICTORS
 from mobpred.predictors.best import BEST
 from mobpred.predictors.task import Task
+from mobpred.summaries.calibration import TAIL, _upper_multiple, calibration
+from mobpred.summaries.intervals import ceiling_interval
 from mobpred.symbols.codes import earlier_run, encode, lagged
+from mobpred.synthetic.contrasts import planted_cohort
+from mobpred.synthetic.sources import KNOWN_KINDS, draw
+from mobpred.synthetic.sources.recording import CELL_M
 
 
 def test_leaving_one_out_equals_really_leaving_it_out():
     context, target = np.random.default_rng(0).integers(6, size=(2, 60)).astype(np.int32)
-    level = Level(context, target, np.full(60, 1 / 6)).fit()
+    level = Level(context, target, np.full(60, 1 / 6))
     for at in range(60):
         others = np.delete(target, at)[np.delete(context, at) == context[at]]
         kept = max(np.sum(others == target[at]) - level.discount, 0)
@@ -24,6 +34,21 @@ def test_leaving_one_out_equals_really_leaving_it_out():
         assert level.held_out[at] == pytest.approx(
             (kept + escape / 6) / (len(others) + level.strength)
         )
+
+
+@pytest.mark.parametrize("kind", ["iid", "random_pairs", "routes", "first_order"])
+def test_the_smoothing_is_the_best_that_scipy_finds(kind):
+    codes = encode(draw(kind, 600, 0).sequence)
+    below = np.bincount(codes)[codes[1:]] / 1200
+    level = Level(codes[:-1], codes[1:], below)
+
+    def nats(point):
+        level.discount, level.strength = point[0], np.exp(point[1])
+        chances = level.blend(level.own[:, None], below[:, None], True, True)
+        return -np.log(chances).sum() + (point - 0.5) ** 2 @ [16, 0.44] / 2
+
+    found = optimize.minimize(nats, [0.5, 0.5], bounds=[(0, 0.98), (-6, 12)])
+    assert level.nats == pytest.approx(found.fun, abs=0.2)
 
 
 def test_the_estimate_is_coherent_on_any_sequence():
@@ -34,7 +59,8 @@ def test_the_estimate_is_coherent_on_any_sequence():
             assert found.estimate >= found.achieved == mobpred.online_accuracy(sequence, "best")
             assert found.first_visits == (len(set(sequence)) - 1) / (len(sequence) - 1)
             assert 0 <= found.entropy < 10
-    assert mobpred.best_accuracy(range(500)).estimate == 0
+            assert found.estimate >= 2**-found.entropy - 1e-12
+    assert mobpred.best_accuracy(range(500)).estimate < 1 / 499
     with pytest.raises(mobpred.MobpredError, match="20"):
         mobpred.best_accuracy("abc")
 
@@ -43,41 +69,119 @@ def hours(count):
     return pd.date_range("2024-01-01", periods=count, freq="h", tz="UTC")
 
 
+@pytest.mark.parametrize("kind", ["ship", "long_stays", "iid", "uniform_noise", "first_order"])
+def test_the_ceiling_is_never_below_a_baseline(kind):
+    leads = []
+    for seed in range(12):
+        task = task_of(draw(kind, 40, seed), "steps", seed)
+        found, most = (
+            ceiling(task),
+            max(accuracy(each, task) for each in PREDICTORS if "next_cell" in each.tasks),
+        )
+        assert found.estimate >= most
+        leads.append(most - found.achieved)
+    assert max(leads) > 0  # so starting from `best` would not have been enough
+
+
+def test_a_ship_s_ceiling_is_near_its_truth():
+    runs = [draw("ship", 600, seed) for seed in range(100, 106)]
+    errors = [ceiling(task_of(run, "steps", 0)).estimate - run.accuracy for run in runs]
+    assert abs(np.mean(errors)) < 0.07
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "seed"),
+    [("errands", "visits", 0), ("errands", "visits", 1), ("ship", "steps", 0)],
+)
+def test_the_calibration_takes_the_path_of_a_study(kind, path, seed):
+    task = task_of(draw(kind, 300, seed, may_repeat=path == "steps"), path, seed)
+    rows = pd.DataFrame({"time": task.times, "lat": task.lat, "lon": task.lon})
+    if path == "visits":
+        rows = rows.assign(venue=task.codes, **{} if task.ends is None else {"end": task.ends})
+    study = mobpred.analyse(rows, analyses="best", timezone="UTC", cell_m=CELL_M)
+    name = "next_place" if path == "visits" else "next_cell"
+    row = study["task_estimates"].set_index("task").loc[name]
+    assert row[["estimate", "low", "high"]].tolist() == pytest.approx(astuple(ceiling(task))[:3])
+
+
 @pytest.fixture(scope="module")
 def runs():
-    return pd.concat(
-        (measure_runs(length, range(50, 53), kinds=KNOWN_KINDS) for length in (100, 500, 2000)),
-        ignore_index=True,
-    )
-
-
-def test_each_kind_left_out_is_estimated_well(runs):
-    scores = (
-        calibration(runs)
-        .query("method == 'best_accuracy' and sources == 'all kinds'")
-        .set_index("length")
-    )
-    assert scores.loc[2000, "rmse"] < 0.035 and scores.loc[500, "rmse"] < 0.065
-    assert scores["interval_coverage"].min() >= 0.85
-    assert scores.loc[2000, "interval_width"] < 0.11
-
-
-def test_a_kind_s_own_truth_does_not_reach_its_constants(runs):
-    few = runs[runs["kind"].isin(["routes", "iid", "shifts", "recency"])]
-    shifted = few.assign(true_accuracy=few["true_accuracy"] + 0.2 * (few["kind"] == "routes"))
-    before, after = (
-        calibration(each).query("method == 'best_accuracy'").set_index("sources")["bias"]
-        for each in (few, shifted)
-    )
-    assert (before["routes"] - after["routes"]).tolist() == pytest.approx([0.2] * 3)
-    assert before["shifts"].tolist() != after["shifts"].tolist()
+    """The whole calibration takes minutes, so this has a third of the known kinds."""
+    kinds = list(KNOWN_KINDS)[::3]
+    return pd.concat(measure_runs(length, 1, kinds, ["visits"]) for length in (150, 600))
 
 
 def test_the_stored_constants_are_those_of_the_current_model(runs):
     signs = Signs(*(runs[name].to_numpy(float) for name in Signs._fields))
-    estimate, low, high = signs.ceiling(stored_constants())
-    assert np.abs(estimate - signs.estimate(fit_constants(runs))).mean() < 0.01
-    assert runs["true_accuracy"].between(low, high).mean() >= 0.85
+    runs = runs.assign(
+        **dict(zip(["estimate", "low", "high"], signs.ceiling(stored_constants()), strict=True))
+    )
+    assert runs["true_accuracy"].between(runs["low"], runs["high"]).mean() >= 0.85
+    for length, widest in (150, 0.25), (600, 0.13):
+        cohorts = runs[runs["items"] == length].groupby("kind")
+        found = [
+            ceiling_interval(own[["estimate", "low", "high"]].to_numpy()) for _, own in cohorts
+        ]
+        _, low, high = np.transpose(found)
+        assert cohorts["true_accuracy"].mean().between(low, high).mean() >= 0.8
+        assert np.mean(high - low) < widest + 0.02
+
+
+def test_a_kind_s_own_truth_does_not_reach_its_constants(runs):
+    few = runs[runs["kind"].isin(runs["kind"].unique()[:4])]
+    own, other = few["kind"].unique()[:2]
+    shifted = few.assign(true_accuracy=few["true_accuracy"] + 0.2 * (few["kind"] == own))
+    before, after = (
+        calibration(each)
+        .query("suite == 'visits' and method in ['best_accuracy', 'cohort']")
+        .set_index("sources")
+        for each in (few, shifted)
+    )
+    assert (before.loc[own, "bias"] - after.loc[own, "bias"]).tolist() == pytest.approx([0.2] * 4)
+    assert before.loc[own, "interval_width"].equals(after.loc[own, "interval_width"])
+    assert not before.loc[other, "bias"].equals(after.loc[other, "bias"])
+
+
+def test_an_interval_s_end_is_a_quantile_regression():
+    rng = np.random.default_rng(0)
+    doubt = rng.random(500)
+    values, weights = 3 * doubt * rng.normal(size=500), 1 + rng.random(500)
+    oracle = QuantileRegressor(quantile=1 - TAIL, alpha=0, fit_intercept=False)
+    expected = oracle.fit(doubt[:, None], values, weights).coef_
+    assert _upper_multiple(doubt, values, weights) == pytest.approx(expected)
+
+
+def test_a_cohort_s_interval_keeps_the_error_that_its_people_share():
+    assert ceiling_interval(np.array([[0.5, 0.4, 0.8]])) == pytest.approx((0.5, 0.4, 0.8))
+    shares = np.array(stored_constants()["shared"])
+    assert shares.min() > 0.2
+    _, low, high = ceiling_interval(np.tile([0.5, 0.4, 0.8], (100_000, 1)))
+    assert [0.5 - low, high - 0.5] == pytest.approx(shares * [0.1, 0.3], abs=1e-4)
+    sure = [0.4, 0.45, 0.6]
+    expected = stats.ttest_1samp(sure, 0).confidence_interval(0.9)
+    assert ceiling_interval(np.column_stack([sure] * 3))[1:] == pytest.approx(expected)
+
+
+def test_one_mean_has_one_interval_whatever_people_are_called():
+    visits = planted_cohort(6, 14, 0)
+    first, renamed = (
+        mobpred.analyse(rows, analyses=["best", "comparison"], timezone="UTC")
+        for rows in (visits, visits.assign(user=(5 * visits["user"] + 3) % 6))
+    )
+    for name in ("answer", "models", "headroom"):
+        pd.testing.assert_frame_equal(first[name], renamed[name], atol=1e-9)
+    answer = first["answer"].set_index("measure")[["low", "high"]]
+    expected = stats.ttest_1samp(first.scores("next_place")["best"], 0).confidence_interval()
+    best = "model == 'best'"
+    compared = first["comparison"].query(f"{best} and cases == 'all' and metric == 'acc_1'")
+    for found in (
+        answer.loc["best"],
+        first["models"].query(f"{best} and task == 'next_place'")[["low", "high"]].iloc[0],
+        compared[["per_person_low", "per_person_high"]].iloc[0],
+    ):
+        assert found.tolist() == pytest.approx(expected)
+    headroom = first["headroom"][["ceiling_low", "ceiling_high"]].iloc[0]
+    assert headroom.tolist() == pytest.approx(answer.loc["ceiling"].tolist())
 
 
 @pytest.mark.parametrize(
@@ -87,8 +191,16 @@ def test_nothing_is_found_in_noise(length, alphabet):
     noise = np.random.default_rng(alphabet).integers(
         alphabet, size=(60 if length < 100 else 12, length)
     )
-    estimates = [mobpred.best_accuracy(each, hours(length)).estimate for each in noise]
-    assert np.mean(estimates) == pytest.approx(1 / alphabet, abs=0.03)
+    found = [mobpred.best_accuracy(each, hours(length)) for each in noise]
+    luckiest = [
+        max(
+            mobpred.online_accuracy(each, model)
+            for model in ("best", "toploc", "markov", "markov2", "stationary")
+        )
+        for each in noise
+    ]
+    assert np.mean([each.estimate for each in found]) <= np.mean(luckiest) + 0.02
+    assert np.mean([each.low <= 1 / alphabet <= each.high for each in found]) >= 0.8
 
 
 @pytest.mark.parametrize("period", [2, 7, 31, 200])

@@ -1,10 +1,5 @@
 import numpy as np
 
-def held_out_nats(
-    count: np.ndarray,
-    total: np.ndarray,
-    kinds: np.ndarray,
-    below: np.ndarray,
-    discount: float,
-    strength: float,
+def fit_smoothing(
+    count: np.ndarray, total: np.ndarray, kinds: np.ndarray, below: np.ndarray
 ) -> tuple[float, float, float]: ...

@@ -1,31 +1,44 @@
 """One level of a context model: counts that are discounted towards the level below."""
 
-from libc.math cimport log
+from libc.math cimport exp, fabs, log
+
+# The prior matters on short sequences. It is normal in the discount and the log of the strength.
+cdef double DISCOUNT_MEAN = 0.5, DISCOUNT_PRECISION = 16, LOG_MEAN = 0.5, LOG_PRECISION = 0.44
 
 
-def held_out_nats(
-    const double[::1] count,
-    const double[::1] total,
-    const double[::1] kinds,
-    const double[::1] below,
-    double discount,
-    double strength,
+def fit_smoothing(
+    const double[::1] count, const double[::1] total, const double[::1] kinds, const double[::1] below
 ):
-    """The summed log loss, and its gradient by discount and by strength.
+    """The least summed log loss, the prior's included, and the discount and strength that give it.
 
     Step i saw its own symbol `count[i]` times among `total[i]` others in its context, of `kinds[i]`
-    distinct symbols. The level below gave it the probability `below[i]`.
+    distinct symbols. The level below gave it the probability `below[i]`. This is Newton's method,
+    with the products of the steps' gradients for the curvature.
     """
     cdef Py_ssize_t i
-    cdef double nats = 0, by_discount = 0, by_strength = 0, product = 1, mass, seen, inverse, share
-    with nogil:
+    cdef double discount = DISCOUNT_MEAN, scale = LOG_MEAN, least = 1e300, reach = 1
+    cdef double best_d = 0, best_s = 0, step_d = 0, step_s = 0
+    cdef double strength, nats, product, mass, inverse, share, seen, d, s, by_d, by_s, dd, ds, ss
+    for _ in range(30):
+        strength, product, dd, ds, ss = exp(scale), 1, DISCOUNT_PRECISION, 0, LOG_PRECISION
+        by_d, by_s = dd * (DISCOUNT_MEAN - discount), ss * (LOG_MEAN - scale)
+        nats = (by_d * by_d / dd + by_s * by_s / ss) / 2
         for i in range(count.shape[0]):
-            seen = count[i] > 0
+            seen, share = count[i] > 0, 1 / (total[i] + strength)
             mass = count[i] - discount * seen + (strength + discount * kinds[i]) * below[i]
-            inverse, share = 1 / mass, 1 / (total[i] + strength)
-            by_discount -= (kinds[i] * below[i] - seen) * inverse
-            by_strength -= below[i] * inverse - share
+            inverse = 1 / mass
+            d, s = (kinds[i] * below[i] - seen) * inverse, (below[i] * inverse - share) * strength
+            by_d, by_s, dd, ds, ss = by_d + d, by_s + s, dd + d * d, ds + d * s, ss + s * s
             product *= mass * share
             if product < 1e-200:  # one logarithm for many steps
                 nats, product = nats - log(product), 1
-    return nats - log(product), by_discount, by_strength
+        nats -= log(product)
+        if fabs(nats - least) < 0.01:
+            break
+        reach = 1 if nats < least else reach / 3
+        if nats < least:
+            least, best_d, best_s = nats, discount, scale
+            step_d = min(max((ss * by_d - ds * by_s) / (dd * ss - ds * ds), -discount), 0.98 - discount)
+            step_s = min(max((by_s - ds * step_d) / ss, -2), 2)
+        discount, scale = best_d + reach * step_d, best_s + reach * step_s
+    return least, best_d, exp(best_s)

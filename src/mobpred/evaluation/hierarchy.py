@@ -6,20 +6,20 @@ leave-one-out code length.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mobpred.evaluation._hierarchy import held_out_nats
+from mobpred.evaluation._hierarchy import fit_smoothing
 from mobpred.symbols.codes import combine, first_visits
 
 MAX_LEVELS = 6
 MIN_GAIN_NATS = 2  # Akaike's price for a level's two parameters
 FAVOURITES = 2  # per level: if the leader's own step is held out, the runner-up may win
-LIMITS = [(0.0, 0.98), (-4.0, 9.0)]  # discount, and the log of the strength
-STARTS = [(0.2, 0.0), (0.7, 1.0), (0.5, 3.5)]
-PRIOR_MEAN, PRIOR_SD = np.array([0.5, 0.5]), np.array([0.25, 1.5])  # it matters on short sequences
+MOST_FITTED_STEPS = 10_000  # enough for two parameters
+SCATTERED = np.sort(np.arange(MOST_FITTED_STEPS) * 5**0.5 % 1)  # in step with no daily rhythm
 
 
 class Level:
@@ -32,28 +32,17 @@ class Level:
         self.total = np.bincount(context).astype(float)[context]
         self.kinds = np.bincount(context[self.is_first]).astype(float)[context]
         self.own = self.pair_count[self.pair]
-        self.others = self.own - 1, self.total - 1, self.kinds - (self.own == 1), below
-        # A rough fit is enough to choose among levels, and several times as quick.
-        self.rough_loss, self.start = min((self._loss(point)[0], point) for point in STARTS)
+        is_long = len(target) > MOST_FITTED_STEPS
+        some = (SCATTERED * len(target)).astype(int) if is_long else slice(None)
+        own, total, kinds = self.own[some], self.total[some], self.kinds[some]
+        fitted = fit_smoothing(own - 1, total - 1, kinds - (own == 1), below[some])
+        self.nats, self.discount, self.strength = fitted
+        if is_long:
+            self.nats = -np.log(self.held_out).sum()
 
-    def fit(self) -> Self:
-        """Fit the smoothing."""
-        from scipy.optimize import minimize  # slow to import
-
-        found = minimize(
-            self._loss, self.start, jac=True, bounds=LIMITS, method="L-BFGS-B", tol=1e-4
-        )
-        self.discount, self.strength = found.x[0], np.exp(found.x[1])
-        self.nats = found.fun * len(self.target)
-        self.held_out = self.blend(self.own[:, None], self.below[:, None], True, True)[:, 0]
-        return self
-
-    def _loss(self, point: Sequence[float]) -> tuple[float, np.ndarray]:
-        strength = np.exp(point[1])
-        nats, by_discount, by_strength = held_out_nats(*self.others, point[0], strength)
-        odd = (point - PRIOR_MEAN) / PRIOR_SD
-        gradient = np.array([by_discount, by_strength * strength]) + odd / PRIOR_SD
-        return (nats + odd @ odd / 2) / len(self.target), gradient / len(self.target)
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        return self.blend(self.own[:, None], self.below[:, None], True, True)[:, 0]
 
     def blend(
         self, counts: np.ndarray, below: np.ndarray, is_own: np.ndarray | bool, hold_out: bool
@@ -61,8 +50,11 @@ class Level:
         """Probabilities of the symbols that have those counts, one row per step."""
         total, kinds = self.total - hold_out, self.kinds - (hold_out & (self.own == 1))
         escape = self.strength + self.discount * kinds
-        kept = np.maximum(counts - (is_own & hold_out) - self.discount, 0)
-        return (kept + escape[:, None] * below) / (total + self.strength)[:, None]
+        found = counts - (is_own & hold_out) - self.discount
+        np.maximum(found, 0, out=found)
+        found += escape[:, None] * below
+        found /= (total + self.strength)[:, None]
+        return found
 
     def counts_of(self, symbols: np.ndarray) -> np.ndarray:
         keys = self.context.astype(np.int64) << 32
@@ -97,19 +89,18 @@ class Hierarchy:
     ) -> None:
         """Each ladder lists features that only make sense in that order, such as ever older lags."""
         self.target, self.base = target, 1 / symbols
-        self.levels = [Level(np.zeros_like(target), target, np.full(len(target), self.base)).fit()]
+        self.levels = [Level(np.zeros_like(target), target, np.full(len(target), self.base))]
         rungs = [list(ladder) for ladder in ladders]
         while len(self.levels) < MAX_LEVELS and (rungs := [ladder for ladder in rungs if ladder]):
             top = self.levels[-1]
             trials = [
                 Level(combine(top.context, ladder[0]), target, top.held_out) for ladder in rungs
             ]
-            best = int(np.argmin([trial.rough_loss for trial in trials]))
-            if trials[best].fit().nats > top.nats - MIN_GAIN_NATS:
+            best = int(np.argmin([trial.nats for trial in trials]))
+            if trials[best].nats > top.nats - MIN_GAIN_NATS:
                 if len(self.levels) >= min_levels:
                     break
                 best = 0
-                trials[best].fit()
             self.levels.append(trials[best])
             del rungs[best][0]
         # In sample, a doubtful level shortens the code a little but can turn many misses into hits,
@@ -123,15 +114,18 @@ class Hierarchy:
         symbols = np.column_stack(
             [*(level.favourites() for level in self.levels[: self.trusted + 1]), *extra]
         )
-        counts = [level.counts_of(symbols) for level in self.levels]
+        # The levels beyond those give only a code length, for which the last two columns are enough.
+        columns = [slice(0 if at <= self.trusted else -2, None) for at in range(len(self.levels))]
+        counts = [
+            level.counts_of(symbols[:, at]) for level, at in zip(self.levels, columns, strict=True)
+        ]
         steps, is_own, found = np.arange(len(symbols)), symbols == self.target[:, None], []
         for hold_out in (True, False):
             chances = [np.full(symbols.shape, self.base)]
-            for level, count in zip(self.levels, counts, strict=True):
-                chances.append(level.blend(count, chances[-1], is_own, hold_out))
-            trusted, deepest = (
-                _without(barred, symbols, chances[at]) for at in (self.trusted + 1, -1)
-            )
+            for level, count, at in zip(self.levels, counts, columns, strict=True):
+                chances.append(level.blend(count, chances[-1][:, at], is_own[:, at], hold_out))
+            trusted = _without(barred, symbols, chances[self.trusted + 1])
+            deepest = _without(barred, symbols[:, -2:], chances[-1][:, -2:])
             # A symbol that occurs nowhere else could not have been named.
             nameable = trusted * ~(is_own & (counts[0] == 1))
             best = nameable[:, : -len(extra)].argmax(axis=1)

@@ -13,9 +13,10 @@ DEPTH = 5
 
 
 class Fit(NamedTuple):
-    """Per step: whether the model's favourite came true, and the code length."""
+    """Per step: whether the model's favourite came true, its probability, and the code length."""
 
     hit: np.ndarray
+    top: np.ndarray
     bits: np.ndarray
 
 
@@ -23,7 +24,7 @@ def _fit_symbols(codes: np.ndarray, clocks: list[list[np.ndarray]]) -> list[Fit]
     """Model the next symbol directly."""
     lags = [lagged(codes[:-1], steps) for steps in range(DEPTH)]
     model = Hierarchy(codes[1:], [lags, *clocks], int(codes.max()) + 1)
-    return [Fit(f.symbol == codes[1:], -np.log2(f.own)) for f in model.forecasts()]
+    return [Fit(f.symbol == codes[1:], f.top, -np.log2(f.own)) for f in model.forecasts()]
 
 
 def _fit_moves(codes: np.ndarray, clocks: list[list[np.ndarray]]) -> list[Fit]:
@@ -44,7 +45,7 @@ def _fit_moves(codes: np.ndarray, clocks: list[list[np.ndarray]]) -> list[Fit]:
         arrives = moves & (where.symbol[next_move] == codes[1:])
         hit = np.where(going > 1 - moving, arrives, ~moves)
         bits = -np.log2(when.own * np.where(moves, where.own[next_move], 1))
-        fits.append(Fit(hit, bits))
+        fits.append(Fit(hit, np.maximum(going, 1 - moving), bits))
     return fits
 
 

@@ -1,12 +1,11 @@
 """The answer: a trivial guess, our model and the ceiling, on the same people and sequences."""
 
-import numpy as np
 import pandas as pd
 
 from mobpred.core.rows import LABEL
 from mobpred.core.tables import COUNT, columns, numbers
 from mobpred.predictors.baselines import trivial_guess
-from mobpred.summaries.bootstrap import mean_intervals
+from mobpred.summaries.intervals import ceiling_interval, share_intervals
 from mobpred.summaries.protocol import Summary
 from mobpred.summaries.tables import Tables
 
@@ -16,27 +15,33 @@ CEILING = {"estimate": "ceiling", **OWN_INTERVAL}
 
 
 def answer(results: Tables) -> pd.DataFrame:
-    """Means over people.
-
-    `low` and `high` are the mean's 95% bootstrap limits. `own_low` and `own_high` are the means of
-    the ends of each person's own 90% interval, which only a ceiling has.
-    """
+    """Means over people, with 95% limits. A ceiling has 90% limits that include its own error."""
     found = []
     for question, scores in results.once(compared).items():
-        own = scores.reindex(columns=list(OWN_INTERVAL.values())).mean()
-        scores = scores.drop(columns=own.index, errors="ignore")
-        low, high = mean_intervals(scores.to_numpy(), results.settings.seed)
-        for at, (measure, mean) in enumerate(scores.mean().items()):
-            row = {"question": question, "measure": measure, "users": len(scores), "mean": mean}
-            row |= {"low": low[at], "high": high[at]}
-            found.append(row | dict(own if measure == "ceiling" else own * np.nan))
+        for measure in scores.columns.difference(OWN_INTERVAL.values(), sort=False):
+            interval = (
+                ceiling_interval(scores[list(CEILING.values())].to_numpy())
+                if measure == "ceiling"
+                else share_intervals(scores[[measure]].to_numpy())[:, 0]
+            )
+            found.append((question, measure, len(scores), *interval))
     return pd.DataFrame(found, columns=COLUMNS.names)
 
 
 def answer_of(results: Tables) -> pd.DataFrame:
-    """Older folders do not hold the table, but they hold all that it is made from."""
+    """Format 1 does not hold the table, but it holds all that it is made from."""
     rows = results["answer"] if "answer" in results else results.once(answer)
-    return rows.astype({"question": "str", "measure": "str"})
+    rows = rows.astype({"question": "str", "measure": "str"})
+    if has_old_intervals(results):  # of its two for a ceiling, the one with the estimator's error
+        for at, question in rows.loc[rows["measure"] == "ceiling", "question"].items():
+            own = results.once(compared)[question][list(OWN_INTERVAL.values())]
+            rows.loc[at, ["low", "high"]] = own.mean().to_numpy()
+    return rows
+
+
+def has_old_intervals(results: Tables) -> bool:
+    """Formats 1 and 2 hold bootstrap intervals, and for a ceiling the mean of people's own."""
+    return "people" in results and ("answer" not in results or "own_low" in results["answer"])
 
 
 def compared(results: Tables) -> dict[str, pd.DataFrame]:
@@ -115,10 +120,5 @@ def has_useful_grid(results: Tables) -> bool:
     return bool(is_solved.mean() >= LEAST_SOLVED_SHARE and not is_visits.all())
 
 
-COLUMNS = columns(
-    question=LABEL,
-    measure=LABEL,
-    users=COUNT,
-    **numbers("mean", "low", "high", *OWN_INTERVAL.values()),
-)
+COLUMNS = columns(question=LABEL, measure=LABEL, users=COUNT, **numbers("mean", "low", "high"))
 SUMMARIES = {"answer": Summary(answer, (), COLUMNS)}

@@ -11,7 +11,7 @@ from mobpred.core.rows import LABEL
 from mobpred.core.tables import COUNT, LARGE_COUNT, TEXT, columns, numbers
 from mobpred.evaluation.comparison import GAINS
 from mobpred.evaluation.metrics import METRICS
-from mobpred.summaries.intervals import mean_interval
+from mobpred.summaries.intervals import ceiling_interval, mean_interval
 from mobpred.summaries.protocol import Summary
 from mobpred.summaries.tables import Tables
 
@@ -49,20 +49,13 @@ def information(results: Tables) -> pd.DataFrame:
 
 
 def headroom(results: Tables) -> pd.DataFrame:
-    """Means over the people who have a ceiling. Its limits are the means of their own 90% limits."""
+    """Means over the people who have a ceiling. The 90% limits include the ceiling's own error."""
     ceilings, rows = results["person_ceilings"].set_index("user"), []
-    limits = ceilings[["estimate", "low", "high"]].mean().to_numpy()
+    limits = ceilings[["estimate", "low", "high"]].to_numpy()
     for model, own in _on_all_cases(results).items() if len(ceilings) else []:
-        accuracy = own.loc[ceilings.index, "acc_1"]
-        rows.append(
-            (
-                model,
-                len(ceilings),
-                accuracy.mean(),
-                *limits,
-                *mean_interval(ceilings["estimate"] - accuracy),
-            )
-        )
+        accuracy = own.loc[ceilings.index, "acc_1"].to_numpy()
+        level, gap = (ceiling_interval(limits, less) for less in (0, accuracy))
+        rows.append((model, len(ceilings), accuracy.mean(), *level, *gap))
     return _as_table(rows, "headroom")
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from mobpred.analyses.bounds import GRID_CELL
 from mobpred.core.settings import Section
 from mobpred.core.tables import COUNT, columns, numbers
-from mobpred.summaries.bootstrap import mean_intervals
+from mobpred.summaries.intervals import share_intervals
 from mobpred.summaries.protocol import Summary
 from mobpred.summaries.tables import Tables
 from mobpred.symbols.grid import Order
@@ -19,7 +19,7 @@ INTERVALS = {"bound_song": "song", "bound_smith": "smith", "difference": "differ
 
 def heatmaps(results: Tables) -> pd.DataFrame:
     """A person whose bounds have no solution is left out of that cell, in all three maps."""
-    return _bound_means(results["bounds"], results.settings.seed)
+    return _bound_means(results["bounds"])
 
 
 def heatmaps_fixed(results: Tables) -> pd.DataFrame:
@@ -31,9 +31,7 @@ def heatmaps_fixed(results: Tables) -> pd.DataFrame:
     is_always_in = (
         (bounds["status"] == "ok").groupby([bounds["sampling"], bounds["user"]]).transform("all")
     )
-    return _bound_means(
-        bounds.assign(status=bounds["status"].where(is_always_in)), results.settings.seed
-    )
+    return _bound_means(bounds.assign(status=bounds["status"].where(is_always_in)))
 
 
 def heatmaps_achieved(results: Tables) -> pd.DataFrame:
@@ -41,16 +39,16 @@ def heatmaps_achieved(results: Tables) -> pd.DataFrame:
     achieved = results["achieved"]
     cells, spread = _spread(achieved)
     return cells.assign(
-        **{name: _means(spread(name)) for name in ("best", "stationary", "bound_smith")}
+        **{name: share_intervals(spread(name))[0] for name in ("best", "stationary", "bound_smith")}
     )
 
 
-def _bound_means(bounds: pd.DataFrame, seed: int) -> pd.DataFrame:
+def _bound_means(bounds: pd.DataFrame) -> pd.DataFrame:
     cells, spread = _spread(bounds)
     song, smith = spread("bound_song"), spread("bound_smith")
     for (name, short), values in zip(INTERVALS.items(), (song, smith, song - smith), strict=True):
-        cells[name] = _means(values)
-        cells[f"{short}_low"], cells[f"{short}_high"] = mean_intervals(values, seed)
+        found = share_intervals(values, least=-1 if name == "difference" else 0)
+        cells[name], cells[f"{short}_low"], cells[f"{short}_high"] = found
     return cells
 
 
@@ -70,10 +68,6 @@ def _spread(rows: pd.DataFrame) -> tuple[pd.DataFrame, Callable[[str], np.ndarra
         return values[:, cells.index]
 
     return cells, spread
-
-
-def _means(values: np.ndarray) -> np.ndarray:
-    return pd.DataFrame(values).mean().to_numpy()
 
 
 class FixedSettings(Section):

@@ -6,7 +6,7 @@ from mobpred.core.rows import LABEL
 from mobpred.core.tables import COUNT, columns, numbers
 from mobpred.datasets import dataset_named
 from mobpred.predictors.task import TASKS
-from mobpred.summaries.bootstrap import mean_intervals
+from mobpred.summaries.intervals import share_intervals
 from mobpred.summaries.protocol import Summary
 from mobpred.summaries.tables import Tables
 
@@ -16,7 +16,7 @@ def models(results: Tables) -> pd.DataFrame:
     found = []
     for task in (*TASKS, *(["exploration"] if "exploration" in results else [])):
         for cohort, scores in _cohorts(results.scores(task), results.settings.dataset).items():
-            low, high = mean_intervals(scores.to_numpy(), results.settings.seed)
+            _, low, high = share_intervals(scores.to_numpy())
             means = scores.mean().rename("score").rename_axis("model").reset_index()
             found.append(
                 means.assign(task=task, cohort=cohort, users=len(scores), low=low, high=high)
