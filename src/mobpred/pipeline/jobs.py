@@ -20,7 +20,7 @@ from mobpred.core.person import Person
 from mobpred.core.tables import conform
 from mobpred.datasets.download import fetch
 from mobpred.datasets.splits import PUBLIC_SPLITS
-from mobpred.evaluation.calibration import calibration, measure_runs
+from mobpred.evaluation.calibration import measure_runs
 from mobpred.evaluation.models.blame import blamed
 from mobpred.evaluation.models.imports import working_in
 from mobpred.io.attributes import read_attributes
@@ -41,6 +41,7 @@ from mobpred.results.format import SCHEMAS, table_sources, write_description
 from mobpred.results.ledger import copy_whole
 from mobpred.results.merge import merge_sorted
 from mobpred.results.settings import Settings
+from mobpred.summaries.calibration import calibration
 from mobpred.summaries.leaderboard import with_published
 from mobpred.summaries.tables import Tables
 from mobpred.synthetic.cohort import write_cohort

@@ -10,12 +10,13 @@ import pyarrow as pa
 from mobpred.analyses import ANALYSES
 from mobpred.core.atomic import write_text
 from mobpred.core.errors import MobpredError
-from mobpred.evaluation.calibration import CALIBRATION
+from mobpred.core.tables import NUMBER
 from mobpred.results.csv_files import read_csv
 from mobpred.results.folder import DESCRIPTION, ResultsFolder
 from mobpred.results.migrations import migrated_settings, migrations
 from mobpred.results.settings import Settings, StudySettings
 from mobpred.summaries import ALL_SUMMARIES
+from mobpred.summaries.calibration import CALIBRATION
 from mobpred.summaries.groups import GROUPS
 from mobpred.summaries.inputs import RECORDS
 from mobpred.summaries.leaderboard import LEADERBOARD
@@ -35,6 +36,7 @@ ADDED_COLUMNS = {
         "code",
     },
 }
+RETIRED_COLUMNS = ("own_low", "own_high")  # numbers that a table of format 2 keeps
 SCHEMAS: dict[str, pa.Schema] = {
     **{name: schema for analysis in ANALYSES.values() for name, schema in analysis.tables.items()},
     **{name: summary.columns for name, summary in ALL_SUMMARIES.items()},
@@ -64,6 +66,7 @@ def table_sources(folder: Path) -> dict[str, Callable[[], pa.Table]]:
 def _read(file: Path, schema: pa.Schema) -> pa.Table:
     with file.open(encoding="utf-8-sig", errors="replace") as stream:
         header = {name.strip('"') for name in stream.readline().strip().split(",")}
+    schema = pa.schema([*schema, *((name, NUMBER) for name in RETIRED_COLUMNS if name in header)])
     return read_csv(file, schema, set().union(*ADDED_COLUMNS.values()) - header)
 
 
