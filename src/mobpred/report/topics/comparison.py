@@ -9,6 +9,7 @@ import pandas as pd
 
 from mobpred.evaluation.splits import column_of
 from mobpred.plotting import style
+from mobpred.report.topics.answer import ceiling_interval_name
 from mobpred.report.topics.protocol import Listing, Topic
 from mobpred.report.words import (
     counted,
@@ -20,6 +21,7 @@ from mobpred.report.words import (
     points,
     with_interval,
 )
+from mobpred.summaries.answer import has_old_intervals
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
@@ -69,7 +71,10 @@ def model_comparison(results: Tables) -> Figure:
         )
     else:
         style.say(axes[3], "Nobody has enough cases\nfor a ceiling.")
-    style.footnote(figure, f"{_setting(results)} Lines are 95% intervals over people.")
+    lines = "Lines are 95% intervals over people."
+    if has_ceiling and not has_old_intervals(results):
+        lines += " Those of the gaps are at 90%, and include the ceiling's error."
+    style.footnote(figure, f"{_setting(results)} {lines}")
     return figure
 
 
@@ -154,8 +159,8 @@ def _findings(results: Tables) -> Iterator[str]:
     for row in results["headroom"].head(1).itertuples():
         yield (
             f"On these cases, the ceiling is about {percent(row.ceiling)} "
-            f"{over_people(row.users)}. A person's own 90% interval for it averages "
-            f"{interval_text(row.ceiling_low, row.ceiling_high)}, so a model can lie above the "
+            f"{over_people(row.users)} ({ceiling_interval_name(results)}: "
+            f"{interval_text(row.ceiling_low, row.ceiling_high)}), so a model can lie above the "
             "estimate."
         )
     if (results.settings.split, results.settings.known, results.settings.context) != (
