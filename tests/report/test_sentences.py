@@ -1,11 +1,14 @@
 """Whatever the data, the report says only what is so."""
 
+import io
 import re
+import subprocess
+import tarfile
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import trace, wanderer
+from support import ROOT, trace, wanderer
 
 import mobpred
 from mobpred.report.findings import brief
@@ -13,6 +16,7 @@ from mobpred.report.methods import methods
 from mobpred.report.scorecard import scorecards
 from mobpred.report.words import outwards
 from mobpred.summaries.answer import answer_of
+from mobpred.synthetic.contrasts import planted_cohort
 
 QUICK = {"analyses": ["bounds", "estimates", "best"], "orders": [14, 16], "minutes": [15, 60]}
 
@@ -32,13 +36,32 @@ def test_the_answer_gives_the_place_and_then_the_cell(published):
     ):
         scores, ceilings = study.scores(task), study["task_estimates"].query("task == @task")
         means = [scores[trivial].mean(), scores["best"].mean(), ceilings["estimate"].mean()]
-        shown = re.findall(r"([\d.]+)%(?: of the time)? \(([\d.]+) to ([\d.]+)%\)", text)
+        shown = re.findall(
+            r"([\d.]+)%(?: of the time)? \((?:90% interval: )?([\d.]+) to ([\d.]+)%\)", text
+        )
         assert [mean for mean, _, _ in shown] == [f"{100 * mean:.1f}" for mean in means]
         assert all(float(low) < float(mean) < float(high) for mean, low, high in shown)
-        own = outwards(ceilings["low"].mean(), ceilings["high"].mean())
-        assert "own 90% interval averages {} to {}%".format(*own) in text
+        assert text.count("90% interval") == 1
         assert text.lower().startswith(task.replace("_", " ")) and "same 33 people" in text
     assert "dropped" not in said(study)  # only rows of the call and SMS logs were
+
+
+def test_a_folder_of_format_2_is_said_to_have_the_intervals_that_it_has(tmp_path):
+    tables = "results/published/studentlife/tables"
+    found = subprocess.run(["git", "archive", "9ab7389", tables], cwd=ROOT, capture_output=True)
+    if found.returncode:
+        pytest.skip("this copy has no git history")
+    with tarfile.open(fileobj=io.BytesIO(found.stdout)) as archive:
+        archive.extractall(tmp_path)
+    old, new = (
+        mobpred.load((tmp_path / tables).parent),
+        mobpred.analyse(planted_cohort(3, 7, 0), analyses="best", timezone="UTC"),
+    )
+    own = old["answer"].query("measure == 'ceiling'")[["own_low", "own_high"]].iloc[0]
+    assert "(90% interval: {} to {}%)".format(*outwards(*own)) in old.findings()[0]
+    assert "own 90% interval, on average" in said(old) and "bootstrap" in methods(old).text
+    assert "error of our estimator" in said(new) and "bootstrap" not in methods(new).text
+    assert "own_low" not in new["answer"]
 
 
 def test_someone_without_a_ceiling_is_in_none_of_the_three_means():
@@ -74,7 +97,7 @@ def test_bounds_alone_get_a_headline_and_no_word_of_a_model(published):
 
 def test_one_person_has_no_interval_over_people(page_of):
     study = mobpred.analyse(wanderer("a", 0), **QUICK)
-    assert "For 1 person" in study.findings()[0] and "Its 90% interval is" in study.findings()[0]
+    assert "For 1 person" in study.findings()[0] and "(90% interval: " in study.findings()[0]
     assert "95% interval" not in said(study) + methods(study).text
     assert not re.search(r"\b1 people|\bnan\b|figure-heatmaps_intervals", page_of(study))
 

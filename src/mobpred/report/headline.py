@@ -8,7 +8,7 @@ from mobpred.evaluation.ceiling import MIN_SYMBOLS
 from mobpred.report.recording import on_kinds_of_step
 from mobpred.report.topics.heatmaps import grid_is_useless
 from mobpred.report.words import interval_text, people_text, percent
-from mobpred.summaries.answer import answer_of, bounds_near_focus
+from mobpred.summaries.answer import answer_of, bounds_near_focus, has_old_intervals
 from mobpred.summaries.tables import Tables
 from mobpred.symbols.cells import healpix_area_text
 
@@ -31,7 +31,7 @@ def headline(results: Tables) -> list[str]:
     for question, rows in answer_of(results).groupby("question", sort=False):
         people = rows["users"].max()
         whose = "For 1 person" if people == 1 else f"Means over the same {people_text(people)}"
-        lines = [_line(row, people) for row in rows.to_dict("records")]
+        lines = [_line(row) for row in rows.to_dict("records")]
         lines += on_kinds_of_step(results) if question == "next_cell" else []
         paragraphs.append("\n- ".join([f"{_asked(results, str(question))} {whose}:", *lines]))
     return paragraphs or [f"This study gives no answer, because {_why_no_answer(results)}."]
@@ -40,17 +40,21 @@ def headline(results: Tables) -> list[str]:
 def how_to_read(results: Tables) -> list[str]:
     """What the intervals are, and what a limit is worth."""
     rows, sentences = answer_of(results), []
-    if rows["low"].notna().any():
+    over_people = rows[rows["low"].notna() & rows["measure"].ne("ceiling")]
+    if len(over_people):
         sentences.append(
             "Brackets hold 95% intervals: how far a mean could move with another sample of such people."
         )
-        if rows.loc[rows["low"].notna(), "users"].min() < FEW_PEOPLE:
+        if has_old_intervals(results) and over_people["users"].min() < FEW_PEOPLE:
             sentences.append(f"With under {FEW_PEOPLE} people they tend to be too narrow.")
     if rows["measure"].eq("ceiling").any():
         sentences.append(
-            "The ceiling is an estimate from each person's own past, and no guarantee. A person's own "
-            "90% interval gives the doubt in that estimate"
-            + (", which the brackets leave out." if sentences else ".")
+            "The ceiling is an estimate from each person's own past, and no guarantee. Its brackets hold "
+            + (
+                "a person's own 90% interval, on average."
+                if has_old_intervals(results)
+                else "a 90% interval that includes the error of our estimator, which more people do not cure."
+            )
         )
     if rows["measure"].eq("bound_smith").any():
         sentences.append(
@@ -60,14 +64,11 @@ def how_to_read(results: Tables) -> list[str]:
     return [" ".join(sentences)] if sentences else []
 
 
-def _line(row: dict[str, Any], people: int) -> str:
+def _line(row: dict[str, Any]) -> str:
     text = SAID_OF[row["measure"]].format(percent(row["mean"]))
     if pd.notna(row["low"]):
-        text += f" ({interval_text(row['low'], row['high'])})"
-    if pd.notna(row["own_low"]):
-        own = interval_text(row["own_low"], row["own_high"])
-        whose = "Its 90% interval is" if people == 1 else "A person's own 90% interval averages"
-        text += f". {whose} {own}"
+        level = "90% interval: " if row["measure"] == "ceiling" else ""
+        text += f" ({level}{interval_text(row['low'], row['high'])})"
     return f"{text}."
 
 

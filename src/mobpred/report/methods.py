@@ -13,8 +13,7 @@ from mobpred.report.references import REFERENCES, as_bibtex, as_text, software
 from mobpred.report.sections import sections
 from mobpred.report.topics.protocol import Reference
 from mobpred.report.words import counted, joined, people_text
-from mobpred.summaries.answer import answer_of
-from mobpred.summaries.bootstrap import RESAMPLES
+from mobpred.summaries.answer import answer_of, has_old_intervals
 from mobpred.summaries.tables import Tables, resolution_text
 from mobpred.symbols.cells import healpix_area_text
 
@@ -205,13 +204,16 @@ def _ceiling(results: Tables) -> Iterator[str]:
     if "next_place" in tasks:
         yield "On the next place it also uses durations and distances, where the data has them."
     if has_ceiling:
+        start, signs = "the `best` model", "and the agreement between visits to one context"
+        if not has_old_intervals(results):
+            start += " or a baseline"
+            signs = signs.removeprefix("and ") + ", and a pattern in a sequence that is still short"
         yield (
             "The ceiling estimates the accuracy of a predictor that already knew the person's habits. "
-            "It starts from what the `best` model achieved, and rises with signs that the model had "
-            "more to learn: its accuracy over the later half of the sequence, that of a leave-one-out "
-            "context model, and the agreement between visits to one context. Its constants and each "
-            "person's 90% interval were calibrated on synthetic sequences whose best possible accuracy "
-            "is known. It is an estimate, and not a bound."
+            f"It starts from what {start} achieved, and rises with signs that there was more to "
+            "learn: the model's accuracy over the later half of the sequence, that of a leave-one-out "
+            f"context model, {signs}. Its constants and each person's 90% interval were calibrated on "
+            "synthetic sequences whose best possible accuracy is known. It is an estimate, and not a bound."
         )
     if results.has("estimates"):
         yield (
@@ -247,11 +249,20 @@ def _grid(results: Tables) -> Iterator[str]:
 
 
 def _intervals(results: Tables) -> Iterator[str]:
-    if answer_of(results)["low"].notna().any():
-        yield (
-            "Each person had the same weight in a mean. Its 95% interval is a percentile bootstrap "
-            f"over people, from {RESAMPLES:,} resamples."
-        )
+    rows, is_old = answer_of(results), has_old_intervals(results)
+    if rows["users"].max() > 1:
+        method = "Student's t interval over people"
+        if is_old:
+            but = "" if "answer" in results else f", but in the opening answer it is {method}"
+            method = f"a percentile bootstrap over people, from 1,000 resamples{but}"
+        yield f"Each person had the same weight in a mean. Its 95% interval is {method}."
+        if rows["measure"].eq("ceiling").any():
+            yield "The interval of the mean ceiling " + (
+                "is the mean of people's own 90% intervals."
+                if is_old
+                else "is at 90%. It adds, in quadrature, the t interval over people and the part of "
+                "each person's own interval that people shared in synthetic cohorts."
+            )
 
 
 def _shows(results: Tables, topic: str) -> bool:

@@ -11,7 +11,7 @@ import pandas as pd
 from mobpred.plotting import style
 from mobpred.report.topics.protocol import Topic
 from mobpred.report.words import people_text, percent
-from mobpred.summaries.answer import answer_of
+from mobpred.summaries.answer import answer_of, has_old_intervals
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
@@ -37,12 +37,18 @@ MEASURES = {
 }
 
 
+def ceiling_interval_name(results: Tables) -> str:
+    if has_old_intervals(results):
+        return "a person's own 90% interval, on average"
+    return "90% interval, with the estimator's own error"
+
+
 def answer(results: Tables) -> Figure:
     questions = list(answer_of(results).groupby("question", sort=False))
     figure, axes = style.panels(1, len(questions), height=1.2 + 0.85 / len(questions))
     is_lagging = results.settings.samplings[0] == "released"
     for panel, (question, rows) in zip(axes, questions, strict=True):
-        _draw_question(panel, rows)
+        _draw_question(panel, rows, ceiling_interval_name(results).capitalize())
         title = QUESTIONS[question]
         title += ", released sampling" if is_lagging and question == "next_sample" else ""
         title = textwrap.fill(f"{title} ({people_text(rows['users'].max())})", 32)
@@ -54,16 +60,18 @@ def answer(results: Tables) -> Figure:
     return figure
 
 
-def _draw_question(axes: Axes, rows: pd.DataFrame) -> None:
+def _draw_question(axes: Axes, rows: pd.DataFrame, ceiling_label: str) -> None:
     labels, colours = zip(*(MEASURES[measure] for measure in rows["measure"]), strict=True)
-    at, ends = np.arange(len(rows)), 100 * rows[["mean", "low", "high", "own_low", "own_high"]]
-    if ends["low"].notna().any():
-        label = "95% interval for the mean over people"
-        axes.hlines(at, ends["low"], ends["high"], color=style.ink(), lw=1.2, label=label, zorder=2)
-    if ends["own_low"].notna().any():
-        label = "A person's own 90% interval" + (", on average" if rows["users"].max() > 1 else "")
-        own = ends["own_low"], ends["own_high"]
-        axes.hlines(at, *own, color=style.BLUE, alpha=0.25, lw=9, label=label, zorder=1)
+    at, ends = np.arange(len(rows)), 100 * rows[["mean", "low", "high"]]
+    is_ceiling = rows["measure"] == "ceiling"
+    for is_drawn, label, look in [
+        (~is_ceiling, "95% interval for the mean over people", {"color": style.ink(), "lw": 1.2}),
+        (is_ceiling, ceiling_label, {"color": style.BLUE, "alpha": 0.25, "lw": 9}),
+    ]:
+        if ends.loc[is_drawn, "low"].notna().any():
+            axes.hlines(
+                at[is_drawn], *ends.loc[is_drawn, ["low", "high"]].to_numpy().T, label=label, **look
+            )
     axes.scatter(ends["mean"], at, s=24, c=colours, zorder=3, clip_on=False)
     for row, mean in enumerate(rows["mean"]):
         axes.text(1.03, row, percent(mean), va="center", transform=axes.get_yaxis_transform())

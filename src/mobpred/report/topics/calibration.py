@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from mobpred.evaluation.calibration import SUITE
 from mobpred.plotting.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, SMALL, panels
 from mobpred.report.topics.protocol import Topic
 from mobpred.summaries.tables import Tables
@@ -30,13 +29,16 @@ ENTROPIES = {
     "direct": "Direct model",
 }
 OVERALL = ("all kinds", "first five kinds")  # the second is its name in format 1
-SHOWN_LENGTHS = (100, 500, 2000, 10_000)
+SHOWN_LENGTHS = ((100, 150), (500, 600), (2000,), (10_000,))  # earlier formats have 100 and 500
 LINES = [(PINK, "v"), (ORANGE, "s"), (RED, "^"), (GREEN, "x"), (BLUE, "o")]
 
 
 def calibration(results: Tables) -> Figure:
-    rows = _main_suite(results)
-    main, chains = rows[rows["sources"].isin(OVERALL)], rows[rows["sources"] == "chains"]
+    rows = _suite(results, "study")
+    main, chains = (
+        rows[rows["sources"].isin(OVERALL)],
+        _suite(results, "labels").query("sources == 'chains'"),
+    )
     figure, (bias, rmse, entropy) = panels(3, width=3.6, height=4)
     for panel, own, column, methods, scale, title in [
         (bias, main, "bias", ACCURACIES, 100, "Accuracy: mean error (points)"),
@@ -52,19 +54,19 @@ def calibration(results: Tables) -> Figure:
 
 
 def calibration_sources(results: Tables) -> Figure:
-    rows = _main_suite(results).query("method == 'best_accuracy'")
+    rows = _suite(results, "study").query("method == 'best_accuracy'")
     names = rows["sources"].astype(str).str.replace("_", " ")
     figure, (error, coverage) = panels(
         2, width=4.2, height=1.2 + 0.19 * names.nunique(), share_y=True
     )
-    for length, (colour, marker) in zip(SHOWN_LENGTHS, LINES[1:], strict=True):
-        if (is_shown := rows["length"] == length).any():
+    for lengths, (colour, marker) in zip(SHOWN_LENGTHS, LINES[1:], strict=True):
+        if (is_shown := rows["length"].isin(lengths)).any():
             look: dict[str, Any] = {
                 "color": colour,
                 "marker": marker,
                 "ms": 4,
                 "linestyle": "",
-                "label": f"{length:,} symbols",
+                "label": f"{rows.loc[is_shown, 'length'].max():,} symbols",
             }
             error.plot(100 * rows.loc[is_shown, "bias"], names[is_shown], **look)
             coverage.plot(100 * rows.loc[is_shown, "interval_coverage"], names[is_shown], **look)
@@ -77,9 +79,11 @@ def calibration_sources(results: Tables) -> Figure:
     return figure
 
 
-def _main_suite(results: Tables) -> pd.DataFrame:
+def _suite(results: Tables, name: str) -> pd.DataFrame:
     rows = results["calibration"]
-    return rows[rows["suite"].isin([SUITE, "standard"])]  # format 1 had three suites
+    return rows[
+        rows["suite"].isin([name, "each kind left out", "standard"])
+    ]  # as formats 2 and 1 say
 
 
 def _line(
