@@ -51,6 +51,14 @@ def test_the_smoothing_is_the_best_that_scipy_finds(kind):
     assert level.nats == pytest.approx(found.fun, abs=0.2)
 
 
+def test_a_long_sequence_is_smoothed_from_a_sample_as_well_as_from_all(monkeypatch):
+    codes = encode(draw("schedule", 48_001, 0).sequence)
+    arguments = codes[:-1], codes[1:], np.bincount(codes)[codes[1:]] / len(codes)
+    sampled = Level(*arguments)
+    monkeypatch.setattr("mobpred.evaluation.hierarchy.MOST_FITTED_STEPS", len(codes))
+    assert sampled.nats == pytest.approx(Level(*arguments).nats, rel=1e-3)
+
+
 def test_the_estimate_is_coherent_on_any_sequence():
     for sequence in [*random_sequences(60, 200), [0] * 30, list(range(30)), [0] * 29 + [1]]:
         if len(sequence) >= 20:
@@ -189,7 +197,7 @@ def test_one_mean_has_one_interval_whatever_people_are_called():
 )
 def test_nothing_is_found_in_noise(length, alphabet):
     noise = np.random.default_rng(alphabet).integers(
-        alphabet, size=(60 if length < 100 else 12, length)
+        alphabet, size=(60 if length <= 200 else 12, length)
     )
     found = [mobpred.best_accuracy(each, hours(length)) for each in noise]
     luckiest = [

@@ -18,7 +18,7 @@ from mobpred.symbols.codes import combine, first_visits
 MAX_LEVELS = 6
 MIN_GAIN_NATS = 2  # Akaike's price for a level's two parameters
 FAVOURITES = 2  # per level: if the leader's own step is held out, the runner-up may win
-MOST_FITTED_STEPS = 10_000  # enough for two parameters
+MOST_FITTED_STEPS = 4000  # enough for two parameters
 SCATTERED = np.sort(np.arange(MOST_FITTED_STEPS) * 5**0.5 % 1)  # in step with no daily rhythm
 
 

@@ -81,9 +81,8 @@ def calibration_sources(results: Tables) -> Figure:
 
 def _suite(results: Tables, name: str) -> pd.DataFrame:
     rows = results["calibration"]
-    return rows[
-        rows["suite"].isin([name, "each kind left out", "standard"])
-    ]  # as formats 2 and 1 say
+    earlier_names = ["standard", "each kind left out"]  # of the main suite, in formats 1 and 2
+    return rows[rows["suite"].isin([name, *earlier_names])]
 
 
 def _line(
