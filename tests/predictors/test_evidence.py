@@ -145,7 +145,7 @@ def test_the_crowd_knows_where_a_road_leads():
 def test_the_network_finds_a_rule_that_no_weighted_sum_can_hold(monkeypatch):
     """At weekends everyone goes back, and on other days on to the place that was seen longest ago."""
     rng = np.random.default_rng(0)
-    monkeypatch.setattr("mobpred.predictors.network.MAX_NETWORKS", 1)
+    monkeypatch.setattr("mobpred.predictors.best.MAX_NETWORKS", 1)
     hours, places = rng.integers(1, 168, (70, 45)), np.empty((70, 45), int)
     for person, days in enumerate(np.cumsum(hours, axis=1) // 24 % 7):
         latest = [4 * person + each for each in range(4)]
@@ -224,3 +224,13 @@ def test_the_stored_weights_are_for_the_present_features():
     ):
         choices, _ = next((questions := Questions(task)).at(np.arange(5)))
         assert set(choices.names) == set(shared_weights()[questions.name])
+
+
+def test_the_resolution_tells_from_the_start_that_large_cells_are_left_less_often():
+    def staying(model, size_m):
+        task = in_cells(trace(np.full(3, 50.0)), size_m=size_m)
+        return model.rank(task, task.targets, 1).chances[0, 0]
+
+    blind = Best(without=("resolution",))
+    assert staying(BEST, 5000) > staying(BEST, 50) + 0.1
+    assert staying(blind, 5000) == staying(blind, 50)

@@ -40,12 +40,21 @@ async function showPeople() {
     return made;
   }
 
-  function show(from) {
+  // The last column says what the person lacks. It goes under their row, where it is on screen.
+  function lines(row) {
+    const results = element("tr", "", ...headings.map((_, at) => cell(row, at)));
+    if (!columns.at(-1)[row]) return [results];
+    const reason = element("tr", "", element("th", "", element("span", columns.at(-1)[row])));
+    reason.className = "reason";
+    reason.firstChild.colSpan = headings.length;
+    return [results, reason];
+  }
+
+  function show(from, count = atOnce) {
     first = from;
-    const rows = matches.slice(first, first + atOnce);
-    table.tBodies[0].replaceChildren(
-      ...rows.map((row) => element("tr", "", ...columns.map((_, at) => cell(row, at)))),
-    );
+    const rows = matches.slice(first, first + count);
+    table.tBodies[0].replaceChildren();
+    for (const row of rows) table.tBodies[0].append(...lines(row));
     const shown = rows.length
       ? `Showing ${counted(first + 1)} to ${counted(first + rows.length)} of ${counted(matches.length)}.`
       : "Nobody matches.";
@@ -82,7 +91,9 @@ async function showPeople() {
   byId("people-search").addEventListener("input", search);
   byId("people-back").addEventListener("click", () => show(first - atOnce));
   byId("people-on").addEventListener("click", () => show(first + atOnce));
-  show(0);
+  addEventListener("beforeprint", () => show(0, Infinity));
+  addEventListener("afterprint", () => show(0));
+  search();
   byId("people-controls").hidden = false;
 }
 
@@ -147,5 +158,18 @@ function showGrid() {
   byId("grid").hidden = false;
 }
 
+function unfoldWhenNeeded() {
+  const unfold = (link) => byId(link.hash.slice(1))?.closest("details")?.setAttribute("open", "");
+  addEventListener("click", ({ target }) => target.closest("a") && unfold(target.closest("a")));
+  unfold(location);
+  let folded = [];
+  addEventListener("beforeprint", () => {
+    folded = [...document.querySelectorAll(".part:not([open])")];
+    folded.forEach((part) => (part.open = true));
+  });
+  addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)));
+}
+
+unfoldWhenNeeded();
 showPeople();
 if (byId("grid")) showGrid();

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from mobpred.predictors.task import TASKS
-from mobpred.report.omissions import reasons_of
+from mobpred.report.omissions import lacks
 from mobpred.report.topics.answer import MEASURES, QUESTIONS
 from mobpred.report.topics.prediction import main_scores
+from mobpred.report.words import in_order
 from mobpred.summaries.answer import ceilings, compared
 from mobpred.summaries.tables import Tables
 
@@ -30,9 +31,24 @@ def people_table(results: Tables) -> pd.DataFrame:
     facts = {"Rows": people["fixes"], "Days": people["span_days"].round(decimals)}
     facts |= {"Visits": people["stops"]} if results.has("accuracy") else {}
     facts |= {"Time accounted for (%)": (100 * people["accounted"]).round()}
-    facts |= {"Why a prediction is missing": reasons_of(results).set_axis(people.index)}
+    if results.has("measures"):
+        own = results["measures"].set_index("user")
+        facts |= {"Time at home (%)": (100 * own["home_share"]).round(), "Places": own["places"]}
     groups["Data"] = pd.DataFrame(facts).dropna(axis=1, how="all")
-    return pd.concat(groups, axis=1).reindex(people.index)
+    return pd.concat(groups, axis=1).reindex(in_order(people.index))
+
+
+def missing(results: Tables) -> pd.Series:
+    """Each person's most basic lack, but for results that nobody has."""
+    found: dict[str, str] = {}
+    people = results["people"].set_index("user")
+    able = people.index[people["has_prediction"]] if results.has("accuracy") else people.index
+    for lack in reversed(results.once(lacks)):
+        if not able.isin(lack.users).all():
+            found |= dict.fromkeys(
+                lack.users.tolist(), f"{lack.result}: no result ({lack.reason})."
+            )
+    return pd.Series(found, dtype="str")
 
 
 def scored_models(results: Tables) -> list[str]:
