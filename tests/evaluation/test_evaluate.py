@@ -121,7 +121,7 @@ def test_guessing_an_unseen_number_is_a_miss(task):
         def predict(self, history):
             return {history["place"].max() + 1: 1}
 
-    fixes = trace(np.random.default_rng(0).uniform(40, 50, 30).repeat(3))
+    fixes = trace(np.random.default_rng(0).permutation(30).repeat(3) / 100 + 50)
     found = evaluate(fixes, NextNumber(), task).predictions
     assert found["first_visit"].sum() == 29 and found["rank"].isna().all()
 

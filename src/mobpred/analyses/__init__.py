@@ -14,6 +14,7 @@ ANALYSES: dict[str, Analysis] = {
         "regression",
         "best",
         "timing",
+        "horizons",
         "measures",
         "comparison",
     ).items()

@@ -5,30 +5,36 @@ from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
+import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, BeforeValidator
 
+from mobpred.analyses.horizons import whereabouts
 from mobpred.analyses.prepared import Prepared
 from mobpred.analyses.protocol import Analysis, Rows, per_person
 from mobpred.analyses.regression import WindowSettings, features_of
 from mobpred.analyses.scores import SCORES, WeightSettings
+from mobpred.analyses.tasks import cell_task, followed_by, presence_task, rows_before, visit_task
 from mobpred.core.errors import MobpredError
+from mobpred.core.person import Person
 from mobpred.core.rows import LABEL
 from mobpred.core.settings import ContextSettings, ZoneSettings, listed
 from mobpred.core.tables import COUNT, FLAG, TEXT, numbers
 from mobpred.evaluation import splits
 from mobpred.evaluation.comparison import GAINS, Comparison
 from mobpred.evaluation.metrics import METRICS, person_scores
-from mobpred.evaluation.models import USUAL_MODELS, as_models, known_name
+from mobpred.evaluation.models import as_models, known_name, usual_models
 from mobpred.evaluation.models.blame import blamed
 from mobpred.evaluation.models.imports import source_digests
 from mobpred.predictors import ALL_PREDICTORS
+from mobpred.predictors.ahead import Ahead
 from mobpred.predictors.best import best_for
 from mobpred.predictors.protocol import Model
-from mobpred.predictors.task import Information, Known, Task
-from mobpred.symbols.period import PeriodSettings
+from mobpred.predictors.task import Aim, Information, Known, Task
+from mobpred.symbols.period import Period, PeriodSettings
+from mobpred.symbols.spaces import Cells
 
 TABLES = {
     "predictions": per_person(
@@ -51,20 +57,23 @@ class ComparisonSettings(
     task: Literal["next_place", "next_cell"] = "next_place"
     split: splits.Split = None
     known: Known = "arrival"
+    horizon: splits.Horizon = None
+    aim: Aim = "accuracy"
 
 
 def begin(
     people: Iterable[Prepared], settings: ComparisonSettings, models: Any
 ) -> tuple[Comparison, list[Task]]:
     """Place the split, and fit the models on the training items. Also gives everyone's task."""
-    comparison, split, times_us, found = _unfitted(settings, models), settings.split, [], []
+    comparison, split, times_us, found = unfitted(settings, models), settings.split, [], []
     for prepared in people:
         times_us.append(prepared.person.time_us.copy())
-        found.append(_task_of(prepared, settings, comparison))
-    comparison.cut_us = splits.cut_us(split, settings.timezone, times_us)
-    tasks = [splits.split_up(task, split, comparison.cut_us) for task in found if task]
+        if task := _task_of(prepared, settings, comparison):
+            found.append((task, prepared.person if settings.horizon == "split" else None))
+    cut_us = comparison.cut_us = splits.cut_us(split, settings.timezone, times_us)
+    tasks = [_posed(task, person, settings, cut_us) for task, person in found]
     tasks.sort(key=lambda task: task.user)
-    if late := sum(splits.late_training_rows(task, split) for task in tasks):
+    if late := sum(splits.late_training_rows(task, split) for task, _ in found):
         warnings.warn(
             f"{late:,} visits are marked `train` but follow a `test` row of the same person. "
             "They would tell a model the future, so nothing is fitted on them. Split each "
@@ -80,10 +89,67 @@ def begin(
     return comparison, tasks
 
 
-def _unfitted(settings: ComparisonSettings, models: Any) -> Comparison:
-    best, column = best_for(settings.dataset), splits.column_of(settings.split)
+def unfitted(settings: ComparisonSettings, models: Any) -> Comparison:
+    _require_a_fair_question(settings)
+    best: Model = best_for(settings.dataset)
+    best, column = Ahead(best) if settings.horizon else best, splits.column_of(settings.split)
     told = Information(settings.known, tuple(name for name in settings.context if name != column))
-    return Comparison(as_models(models, settings.models_from.absolute(), best), best, told)
+    named = as_models(models, settings.models_from.absolute(), best)
+    return Comparison(named, best, told, is_ahead=bool(settings.horizon))
+
+
+def _require_a_fair_question(settings: ComparisonSettings) -> None:
+    horizon, known = settings.horizon, settings.known
+    if horizon and known != "arrival" and (horizon, known) != ("split", "next_arrival"):
+        raise MobpredError(
+            "At a horizon a model is told its target's time and no later one, so `known` must be "
+            '`arrival`. With `horizon="split"`, `next_arrival` tells it the times of all targets.'
+        )
+    if not horizon and settings.task == "next_cell" and known != "arrival":
+        raise MobpredError(
+            "The next cell is always one time step away, so `known` applies only to the next place."
+        )
+    if settings.aim == "geobleu" and horizon != "split":
+        raise MobpredError(
+            '`aim="geobleu"` plans whole days at once, so it needs `horizon="split"` or, in a '
+            "forecast, `at`."
+        )
+
+
+def _posed(
+    task: Task, person: Person | None, settings: ComparisonSettings, cut_us: int | None
+) -> Task:
+    """With its split, horizon and aim. A history that ends at the split is prepared by itself."""
+    if settings.horizon == "split" and settings.split is None:
+        raise MobpredError('`horizon="split"` needs a `split`, at which the forecasts are made.')
+    task = splits.split_up(task, settings.split, cut_us)
+    if settings.aim != task.aim:  # a copy would lose the outcomes that other analyses share
+        task = replace(task, aim=settings.aim)
+    if settings.horizon != "split":
+        return splits.at_horizon(task, settings.horizon, cut_us) if settings.horizon else task
+    count, known = int(np.logical_and.accumulate(task.is_training).sum()), None  # type: ignore[arg-type]
+    if 0 < count < len(task.codes):
+        rows = rows_before(cast(Person, person), cut_us or task.time_us[count])
+        minutes = task.step_minutes or settings.bin_minutes
+        rules = {"places": "so_far", "min_coverage": 0, "bin_minutes": minutes}
+        period = Period(rows, PeriodSettings.of(settings).model_copy(update=rules))
+        known = _like(task, period, settings.task)
+    if not known or not len(known.codes):
+        return replace(task, is_scored=np.zeros(len(task.codes), bool)).unseen_from(len(task.codes))
+    later = task.taken(np.arange(count, len(task.codes)))
+    return followed_by(known, later)
+
+
+def _like(task: Task, period: Period, name: str) -> Task:
+    """The same kind of task, from other rows."""
+    zone, size_m = str(task.arrivals.tz), period.cell_sizes_m[0]
+    if name == "next_place":
+        return visit_task(period, zone)
+    if isinstance(task.space, Cells) or (
+        task.step_minutes and period.kind == "fixes" and not size_m
+    ):
+        return cell_task(period, zone, size_m, period.step_minutes)
+    return presence_task(period, zone)
 
 
 def _task_of(
@@ -95,16 +161,12 @@ def _task_of(
         settings = settings.model_copy(update={"places": "so_far"})
         prepared = Prepared(prepared.person, prepared.zone)
     period, is_cells = prepared.period(settings), settings.task == "next_cell"
-    if is_cells and settings.known != "arrival":
-        raise MobpredError(
-            "The next cell is always one time step away, so `known` applies only to the next place."
-        )
-    if not period.qualifies or (is_cells and not period.is_regular):
+    if not period.qualifies or (is_cells and not period.is_regular and not settings.horizon):
         return None
-    task = prepared.next_cell(settings) if is_cells else prepared.next_place(settings)
+    task = whereabouts(prepared, settings) if is_cells else prepared.next_place(settings)
     if not task.predictions:
         return None
-    if not task.can_be_given(comparison.information):
+    if not settings.horizon and not task.can_be_given(comparison.information):
         raise MobpredError(
             f'`known="departure"` needs the time at which each visit ended, and user {task.user} '
             "has check-ins with no end. Give a column `end`, or choose `arrival` or `next_arrival`."
@@ -116,9 +178,9 @@ def _task_of(
 
 
 def rows(prepared: Prepared, settings: ComparisonSettings) -> Rows:
-    comparison = prepared.fitted.get("comparison") or _unfitted(settings, _names(settings))
+    comparison = prepared.fitted.get("comparison") or unfitted(settings, _names(settings))
     task = _task_of(prepared, settings, comparison)
-    task = task and splits.split_up(task, settings.split, comparison.cut_us)
+    task = task and _posed(task, prepared.person, settings, comparison.cut_us)
     if not task or not task.predictions:
         return
     copies = {name: _own_copy(name, model) for name, model in comparison.models.items()}
@@ -132,7 +194,8 @@ def rows(prepared: Prepared, settings: ComparisonSettings) -> Rows:
         "person_ceilings": comparison.ceilings([task]),
     }.items():
         yield from ((table, row) for row in found.to_dict("records"))
-    is_like_ours = settings.split is None and settings.known == "arrival"
+    is_like_ours = not (settings.split or settings.horizon) and settings.known == "arrival"
+    is_like_ours &= settings.aim == "accuracy"
     if is_like_ours and settings.task in prepared.tasks(settings):
         yield from _accuracy_rows(prepared, settings, scores)
 
@@ -154,7 +217,7 @@ def _own_copy(name: str, model: Model) -> Model:
 
 
 def _names(settings: ComparisonSettings) -> list[str]:
-    return list(dict.fromkeys([*USUAL_MODELS, *settings.models]))
+    return list(dict.fromkeys([*usual_models(settings.horizon), *settings.models]))
 
 
 def fit(people: Iterable[Prepared], settings: ComparisonSettings) -> Comparison:
@@ -177,7 +240,7 @@ ANALYSIS = Analysis(
     uses_events=True,
     minutes_per_million_fixes=60,
     is_usual=False,
-    asked_by=("models", "split", "known", "task", "context"),
+    asked_by=("models", "split", "known", "task", "context", "horizon", "aim"),
     fit=fit,
     needs_fit=lambda settings: settings.split is not None,
     outside=_user_code,

@@ -11,8 +11,8 @@ import pandas as pd
 from mobpred.api.reading import Source
 from mobpred.api.tasks import ReadTasks
 from mobpred.evaluation.ceiling import MIN_SYMBOLS
-from mobpred.evaluation.metrics import mean_scores, person_scores
-from mobpred.evaluation.models import USUAL_MODELS
+from mobpred.evaluation.metrics import mean_scores, path_scores, person_scores
+from mobpred.evaluation.models import usual_models
 from mobpred.predictors import ALL_PREDICTORS
 from mobpred.report.drawing import draw
 from mobpred.report.topics import ALL_TOPICS
@@ -74,6 +74,7 @@ class Evaluation:
     def __repr__(self) -> str:
         asked = self._asked
         split = "online" if asked.split is None else f"split {asked.split!r}"
+        split += f", horizon {asked.horizon}" if asked.horizon else ""
         facts = f"{asked.task}, known: {asked.known}, {split}, {len(self._tasks):,} people"
         return f"{'SYNTHETIC DATA. ' * self._settings.synthetic}{facts}\n{self.scores.round(3)}"
 
@@ -81,6 +82,13 @@ class Evaluation:
     def per_person(self) -> pd.DataFrame:
         """Each person's scores: on all their cases, on returns, and on first visits."""
         return person_scores(self.predictions)
+
+    @cached_property
+    def paths(self) -> pd.DataFrame:
+        """By model and person, how like the true days the guessed ones are: GEO-BLEU and DTW."""
+        models = self._comparison.models
+        found = {name: path_scores(model, self._tasks) for name, model in models.items()}
+        return pd.concat(found, names=["model"])
 
     @cached_property
     def intervals(self) -> pd.DataFrame:
@@ -96,8 +104,9 @@ class Evaluation:
     def ceiling(self) -> pd.DataFrame:
         """Each model's gap to the ceiling, over the people with about 20 cases or more."""
         if (found := comparison.headroom(self._tables)).empty:
+            cause = f"Nobody has the {MIN_SYMBOLS - 1} cases that a ceiling needs."
             warnings.warn(
-                f"Nobody has the {MIN_SYMBOLS - 1} cases that a ceiling needs.", stacklevel=3
+                "A horizon has no ceiling." if self._asked.horizon else cause, stacklevel=3
             )
         return found
 
@@ -132,12 +141,13 @@ class Evaluation:
 
 def evaluate(
     data: Source,
-    models: Any = USUAL_MODELS,
+    models: Any = None,
     task: str = "next_place",
     split: Any = None,
     known: str = "arrival",
     context: Sequence[str] | str | None = (),
     events: Source | None = None,
+    horizon: Any = None,
     **settings: Any,
 ) -> Evaluation:
     """Score models on the same cases. docs/models.md has a worked example.
@@ -150,7 +160,8 @@ def evaluate(
         A list, or a dict by name, of built-in names, scikit-learn classifiers, or objects with
         ``predict(history)`` and perhaps ``fit(people)``. ``history`` is a DataFrame of the person's
         visits so far, and ``predict`` returns a dict or a Series from places to scores. A place
-        may be a pair ``(lat, lon)``, which names the cell, or the known place, that holds it.
+        may be a pair ``(lat, lon)``, which names the cell, or the known place, that holds it. By
+        default they are ``best`` and some simple guesses.
     task
         ``"next_place"`` or ``"next_cell"``.
     split
@@ -163,6 +174,9 @@ def evaluate(
         Your own columns, such as weather or mood, as known at the current row.
     events
         Calls, SMS and Bluetooth, for the regressions that use them.
+    horizon
+        How long before its target a guess is made, such as ``"6h"``, or ``"split"`` to guess the
+        whole test period from the training rows. docs/forecasts.md explains it, and ``aim``.
     **settings
         Those for reading and prediction in docs/settings.md, such as ``repeats="keep"``.
 
@@ -182,5 +196,7 @@ def evaluate(
         "split": split,
         "known": known,
         "context": () if context is None else context,
+        "horizon": horizon,
     }
+    models = usual_models(horizon) if models is None else models
     return Evaluation(ReadTasks(data, events, models, settings | asked))

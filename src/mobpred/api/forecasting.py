@@ -1,23 +1,35 @@
-"""Where each person is likely to go after their last row."""
+"""Where each person is likely to go after their last row, or to be at given times."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from mobpred.api.reading import Source
-from mobpred.api.tasks import ReadTasks
+from mobpred.analyses.comparison import ComparisonSettings, unfitted
+from mobpred.api.moments import tasks_at
+from mobpred.api.reading import Source, read_people
+from mobpred.api.tasks import ReadTasks, warn_of_dropped_rows
 from mobpred.core.errors import MobpredError
+from mobpred.core.notes import Notes
 from mobpred.evaluation.metrics import TOP
 from mobpred.evaluation.scoring import answers
 from mobpred.predictors.protocol import Ranking
 from mobpred.predictors.task import Task
+from mobpred.results.settings import Settings
 from mobpred.symbols.spaces import NOWHERE, Places, Space
 
 
-def forecast(data: Source, model: Any = "best", top: int = 5, **settings: Any) -> pd.DataFrame:
-    """Each person's likeliest next places, from a model that is fitted on all of the data.
+def forecast(
+    data: Source,
+    model: Any = "best",
+    top: int = 5,
+    at: Any = None,
+    aim: str = "accuracy",
+    **settings: Any,
+) -> pd.DataFrame:
+    """Each person's likeliest next places, or where they will be at given times.
 
     Parameters
     ----------
@@ -26,16 +38,21 @@ def forecast(data: Source, model: Any = "best", top: int = 5, **settings: Any) -
     model
         One model, of any kind that `evaluate` takes.
     top
-        How many places to give for each person, at most.
+        How many places to give for each person and time, at most.
+    at
+        A table of ``user`` and ``time``, or times for everyone. Only a person's rows before their
+        first time are used. Without it, the model is fitted on all rows and names the next place.
+    aim
+        What the first guesses are chosen for: ``"accuracy"``, ``"distance"`` or ``"geobleu"``.
     **settings
-        Those of `evaluate`, but for ``split`` and ``known="next_arrival"``.
+        Those of `evaluate`, but for ``horizon``. ``split`` and ``known="next_arrival"`` need ``at``.
 
     Returns
     -------
     pandas.DataFrame
         ``user``, ``rank``, ``place`` and ``probability``, with ``lat`` and ``lon`` if the data has
         positions. ``place`` is the data's id, or else the number that `place_sequences` gives. A
-        location that the person has never visited has no number.
+        location that the person has never visited has no number. With ``at`` there is ``time``, in UTC.
 
     Examples
     --------
@@ -43,27 +60,41 @@ def forecast(data: Source, model: Any = "best", top: int = 5, **settings: Any) -
     >>> rows = pd.DataFrame({"time": times, "venue": ["home", "work", "gym"] * 10})
     >>> forecast(rows, top=1)["place"].tolist()
     ['home']
+    >>> forecast(rows, at="2024-03-20 16:00", top=1)["place"].tolist()
+    ['gym']
     """
-    if settings.get("split") is not None or settings.get("known") == "next_arrival":
+    if settings.get("horizon") is not None:
+        raise MobpredError("A forecast takes the times themselves, in `at`, and no `horizon`.")
+    if at is None and (
+        settings.get("split") is not None or settings.get("known") == "next_arrival"
+    ):
         raise MobpredError("A forecast is fitted on all the rows and cannot know the next arrival.")
     if not isinstance(top, int | np.integer) or top < 1:
         raise MobpredError(f"`top` is a number of places, 1 or more, and not {top!r}.")
-    read = ReadTasks(data, settings.pop("events", None), [model], settings)
-    tasks = [_one_step_on(task) for task in read.tasks]
-    read.comparison.fit([own for task in tasks if (own := task.training())])
-    (fitted,) = read.comparison.models.values()
-    guesses = {task: ranking for task, _, ranking in answers(fitted, tasks, max(top, TOP))}
-    rows = [row for task in tasks for row in _rows(task, guesses[task], top)]
+    events, values = settings.pop("events", None), settings | {"aim": aim}
+    if at is None:
+        read = ReadTasks(data, events, [model], values)
+        comparison, tasks = read.comparison, [_one_step_on(task) for task in read.tasks]
+        training = [own for task in tasks if (own := task.training())]
+    else:
+        every, notes = Settings.parse(values | {"horizon": "split"}), Notes()
+        asked, people = ComparisonSettings.of(every), read_people(data, events, every, notes)
+        comparison = unfitted(asked, [model])
+        warn_of_dropped_rows(notes, stacklevel=3)
+        tasks, training = tasks_at(people, at, asked, comparison.information, "known" in values)
+    (unseen,), guesses = comparison.models.values(), defaultdict(list)
+    for task, targets, ranking in answers(unseen.fit(training), tasks, max(top, TOP)):
+        guesses[task].append(_rows(task, targets, ranking, top))
+    parts = [part for task in tasks for part in guesses[task]]
     found = pd.DataFrame(
-        rows, columns=["user", "rank", "place", "probability", "lat", "lon"], dtype=object
-    )
-    found = found.astype(
-        {"user": "str", "rank": int, "probability": float, "lat": float, "lon": float}
+        {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     )
     has_positions = any(task.lat is not None for task in tasks)
-    return found.assign(place=found["place"].convert_dtypes()).drop(
-        columns=[] if has_positions else ["lat", "lon"]
-    )
+    return found.assign(
+        user=found["user"].astype("str"),
+        time=pd.to_datetime(found["time"], unit="us", utc=True),
+        place=found["place"].convert_dtypes(),
+    ).drop(columns=["time"] * (at is None) + ["lat", "lon"] * (not has_positions))
 
 
 def _one_step_on(task: Task) -> Task:
@@ -73,16 +104,22 @@ def _one_step_on(task: Task) -> Task:
     return replace(task.taken(items - is_asked), is_training=~is_asked, is_scored=is_asked)
 
 
-def _rows(task: Task, ranking: Ranking, top: int) -> list[tuple[Any, ...]]:
-    ranking, own = ranking.in_keys(task, task.steps), cast(Space, task.space)
-    keys, others = ranking.places[0, :top], ranking.space
+def _rows(task: Task, targets: np.ndarray, ranking: Ranking, top: int) -> dict[str, np.ndarray]:
+    steps, own = task.last_known(targets), cast(Space, task.space)
+    ranking = ranking.in_keys(task, steps)
+    ranking = Ranking(ranking.places[:, :top], ranking.chances[:, :top], others := ranking.space)
     names = dict(zip(own.keys, own.names, strict=True))
     if isinstance(others, Places):
-        is_guessed = np.isin(others.keys, keys)
+        is_guessed = np.isin(others.keys, ranking.places)
         names = dict(zip(others.keys[is_guessed], others.ids[is_guessed], strict=True)) | names
-    guesses = zip(keys, ranking.chances[0], *ranking.centres(task, task.steps)[:, 0], strict=False)
-    return [
-        (task.user, rank, names.get(key), *rest)
-        for rank, (key, *rest) in enumerate(guesses, 1)
-        if key != NOWHERE
-    ]
+    named = target, rank = np.nonzero(ranking.places != NOWHERE)
+    lat, lon = ranking.centres(task, steps)
+    return {
+        "user": np.full(len(rank), task.user, object),
+        "time": task.time_us[targets[target]],
+        "rank": rank + 1,
+        "place": np.array([names.get(key) for key in ranking.places[named]], object),
+        "probability": ranking.chances[named].astype(float),
+        "lat": lat[named],
+        "lon": lon[named],
+    }

@@ -35,10 +35,16 @@ class ReadTasks:
             raise MobpredError(
                 f"Nobody has a case: everyone has {reason}. `mobpred inspect` shows more."
             )
-        dropped = sum(notes.of_kind("dropped").values())
-        for count, what in [
-            (len(self.unusable), f"of {len(people):,} people are left out, with {reason}"),
-            (dropped, "rows were dropped: `mobpred inspect` says why"),
-        ]:
-            if count:
-                warnings.warn(f"{count:,} {what}.", stacklevel=3)
+        if not any(task.predictions for task in self.tasks):
+            raise MobpredError(f"Everyone's data is shorter than the horizon, {asked.horizon}.")
+        if self.unusable:
+            counts = f"{len(self.unusable):,} of {len(people):,}"
+            warnings.warn(f"{counts} people are left out, with {reason}.", stacklevel=3)
+        warn_of_dropped_rows(notes, stacklevel=4)
+
+
+def warn_of_dropped_rows(notes: Notes, stacklevel: int) -> None:
+    if count := sum(notes.of_kind("dropped").values()):
+        warnings.warn(
+            f"{count:,} rows were dropped: `mobpred inspect` says why.", stacklevel=stacklevel
+        )

@@ -21,6 +21,7 @@ class Comparison:
     models: dict[str, Model]  # by name
     best: Model  # before any fit
     information: Information  # what the models are told
+    is_ahead: bool = False  # at a horizon, there is neither a ceiling nor a contrast
     cut_us: int | None = None  # where the test rows begin, for a split by time
     training: Sequence[Task] = ()
     _fitted: dict[Information, Model] = field(default_factory=dict)
@@ -28,6 +29,8 @@ class Comparison:
     @property
     def contrasts(self) -> dict[str, tuple[Information, Information]]:
         """For each kind of information, what `best` is told with it and without it."""
+        if self.is_ahead:
+            return {}
         arrival, (known, columns) = Information(), self.information
         return {
             "clock": (arrival, Information(None)),
@@ -74,12 +77,13 @@ class Comparison:
             for name, (more, less) in self.contrasts.items()
             if more in scores
         ]
-        return pd.concat(found).reset_index()
+        empty = pd.DataFrame(columns=["user", "predictions", *GAINS, "information"])
+        return pd.concat(found).reset_index() if found else empty
 
     def ceilings(self, tasks: Sequence[Task]) -> pd.DataFrame:
         """For each person with enough cases, on those cases and with the same information."""
         rows = []
-        for task in filter(has_ceiling, tasks):
+        for task in filter(has_ceiling, () if self.is_ahead else tasks):
             best = self.best_given(self.information)
             score(best, task, TOP)  # as `gains` would, so that it need not rank again
             found = ceiling(task, best)

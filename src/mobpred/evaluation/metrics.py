@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from mobpred.evaluation.paths import day_scores, days_of
 from mobpred.evaluation.scoring import Outcomes, score_all
 from mobpred.predictors.protocol import Model
 from mobpred.predictors.task import Task
@@ -12,6 +13,7 @@ from mobpred.symbols.codes import first_visits
 
 TOP = 32  # places that a model is asked for
 METRICS = ("acc_1", "acc_5", "acc_10", "mrr", "log_loss", "error_m")
+PATH_METRICS = ("geobleu", "dtw_km")
 CASES = ("all", "returns", "first visits")
 LEAST_PROBABILITY = np.finfo(float).eps  # as in scikit-learn: a place that was not named costs 36
 
@@ -24,9 +26,21 @@ def predictions(model: Model, tasks: Sequence[Task]) -> pd.DataFrame:
         "step": np.concatenate([task.targets for task in tasks]),
         "first_visit": np.concatenate([first_visits(task.codes)[task.targets] for task in tasks]),
     }
-    return pd.DataFrame(
-        cases | found._asdict() | {"rank": np.where(found.rank, found.rank, np.nan)}
-    )
+    scores = {name: values for name, values in found._asdict().items() if name != "missed_at"}
+    return pd.DataFrame(cases | scores | {"rank": np.where(found.rank, found.rank, np.nan)})
+
+
+def path_scores(model: Model, tasks: Sequence[Task]) -> pd.DataFrame:
+    """By person, GEO-BLEU and DTW of the first guesses: the mean over their local days."""
+    rows = {}
+    for task, found in zip(tasks, score_all(model, tasks, TOP), strict=True):
+        rows[task.user] = np.full(len(PATH_METRICS), np.nan)
+        if task.lat is not None:
+            truth, guessed = (task.points(task.targets) for _ in range(2))
+            guessed[~found.hits] = found.missed_at
+            days = [day_scores(guessed[day], truth[day]) for day in days_of(task)]
+            rows[task.user] = np.mean(days, axis=0)
+    return pd.DataFrame.from_dict(rows, "index", columns=list(PATH_METRICS)).rename_axis("user")
 
 
 def by_case(cases: pd.DataFrame) -> pd.DataFrame:

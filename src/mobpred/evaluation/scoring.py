@@ -6,19 +6,21 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from mobpred.predictors.protocol import Model, Ranking
+from mobpred.evaluation.aims import WEIGHED, aimed
+from mobpred.predictors.protocol import Model, Ranking, stacked
 from mobpred.predictors.task import Task
 from mobpred.symbols.earth import distances_m, unit_vectors
 from mobpred.symbols.spaces import Space
 
 
 class Outcomes(NamedTuple):
-    """How each of a task's targets turned out. They name no place."""
+    """How each of a task's targets turned out. Only `missed_at` tells of a place."""
 
     rank: np.ndarray  # of the true place, from 1, or 0 if the model did not name it
     probability: np.ndarray  # that it gave the true place
     confidence: np.ndarray  # the probability of its first guess
     error_m: np.ndarray  # from its first guess to the true place; NaN with no positions
+    missed_at: np.ndarray  # for `paths`: a unit vector for each wrong first guess, in order
 
     @property
     def hits(self) -> np.ndarray:
@@ -63,11 +65,21 @@ def answers(
             (moment, person, target)
             for person, task in enumerate(tasks)
             for moment, target in zip(
-                task.told.asi8[task.steps].tolist(), task.targets, strict=True
+                (task.arrivals if task.is_ahead else task.told).asi8[task.steps].tolist(),
+                task.targets,
+                strict=True,
             )
         )
         asked = [(tasks[person], np.array([target])) for _, person, target in cases]
-    return ((task, targets, model.rank(task, targets, top)) for task, targets in asked)
+    waiting = defaultdict(list)
+    for task, targets in asked:
+        if task.aim == "accuracy":
+            yield task, targets, model.rank(task, targets, top)
+        else:
+            ranking = model.rank(task, targets, max(top, WEIGHED))
+            waiting[task].append(ranking.in_keys(task, task.last_known(targets)))
+            if targets[-1] == task.targets[-1]:
+                yield task, task.targets, aimed(task, stacked(waiting.pop(task)))
 
 
 def _is_true(task: Task, targets: np.ndarray, ranking: Ranking) -> np.ndarray:
@@ -81,17 +93,18 @@ def _is_true(task: Task, targets: np.ndarray, ranking: Ranking) -> np.ndarray:
 
 def _outcomes(task: Task, targets: np.ndarray, ranking: Ranking) -> Outcomes:
     is_true, error_m = _is_true(task, targets, ranking), np.full(len(targets), np.nan)
+    guessed = np.empty((0, 3))
     if task.lat is not None:
         error_m[:], missed = 0, np.flatnonzero(~is_true[:, 0])
         first = Ranking(ranking.places[missed, :1], ranking.chances[missed, :1], ranking.space)
-        error_m[missed] = _errors_m(task, targets[missed], first)
-    rank = is_true @ np.arange(1, is_true.shape[1] + 1)
-    return Outcomes(rank, (ranking.chances * is_true).sum(axis=1), ranking.chances[:, 0], error_m)
+        guessed = _points(task, targets[missed], first)
+        error_m[missed] = distances_m(guessed, task.points(targets[missed]))
+    rank, probability = is_true @ np.arange(1, is_true.shape[1] + 1), ranking.chances * is_true
+    return Outcomes(rank, probability.sum(axis=1), ranking.chances[:, 0], error_m, guessed)
 
 
-def _errors_m(task: Task, targets: np.ndarray, ranking: Ranking) -> np.ndarray:
-    """Between centres. No guess, or one with no known position, counts as a guess of no move."""
-    steps, space = task.last_known(targets), cast(Space, task.space)
-    here, truth = (space.centres(space.keys[task.codes[at]]) for at in (steps, targets))
-    guess = ranking.in_keys(task, steps).centres(task, targets)[:, :, 0]
-    return distances_m(unit_vectors(*np.where(np.isnan(guess), here, guess)), unit_vectors(*truth))
+def _points(task: Task, targets: np.ndarray, ranking: Ranking) -> np.ndarray:
+    """The centres of first guesses. No guess, or one with no known position, counts as no move."""
+    steps = task.last_known(targets)
+    guessed = unit_vectors(*ranking.in_keys(task, steps).centres(task, targets)[:, :, 0])
+    return np.where(np.isnan(guessed), task.points(steps), guessed)

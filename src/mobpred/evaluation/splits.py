@@ -1,4 +1,4 @@
-"""Which of a person's items are fitted on, and which are scored."""
+"""Which of a person's items are fitted on, which are scored, and how long before."""
 
 import datetime
 import re
@@ -11,9 +11,11 @@ import pandas as pd
 from pydantic import BeforeValidator
 
 from mobpred.core.errors import MobpredError
+from mobpred.core.units import DAY_US, HOUR_US, MINUTE_US
 from mobpred.predictors.task import Task
 
 DATE = r"\d{4}-\d\d-\d\d"
+UNITS_US = {"m": MINUTE_US, "h": HOUR_US, "d": DAY_US, "w": 7 * DAY_US}
 MARKS = {"train": ("train", "training"), "test": ("test", "testing")}
 
 
@@ -32,6 +34,27 @@ def _checked(split: Any) -> Any:
 
 
 Split = Annotated[float | str | None, BeforeValidator(_checked)]
+
+
+def _checked_horizon(horizon: Any) -> Any:
+    if isinstance(horizon, datetime.timedelta | np.timedelta64):
+        horizon = f"{pd.Timedelta(horizon).total_seconds() / 60:.10g}min"
+    if horizon not in (None, "split") and not MINUTE_US <= lead_us(str(horizon)) <= 3660 * DAY_US:
+        raise ValueError(
+            "give a time from a minute to ten years, as in 30min, 6h or 2d, or `split`"
+        )
+    return horizon
+
+
+Horizon = Annotated[str | None, BeforeValidator(_checked_horizon)]
+
+
+def lead_us(horizon: str) -> int:
+    """0 if it is no length of time."""
+    found = re.fullmatch(
+        r"(\d+\.?\d*) *(min|minute|h|hour|d|day|w|week)s?", horizon.strip().lower()
+    )
+    return round(float(found[1]) * UNITS_US[found[2][0]]) if found else 0
 
 
 def column_of(split: Any) -> str | None:
@@ -64,19 +87,27 @@ def split_up(task: Task, split: Split, cut_us: int | None) -> Task:
         is_test = _is_marked(task.columns[column], "test")
         is_training = _is_marked(task.columns[column], "train") & ~np.logical_or.accumulate(is_test)
     else:
-        is_test = task.arrivals.as_unit("us").asi8 >= cut_us
+        is_test = task.time_us >= cut_us
         is_training = ~is_test
     is_scored = is_test if task.is_scored is None else is_test & task.is_scored
     return replace(task, is_training=is_training, is_scored=is_scored)
 
 
+def at_horizon(task: Task, horizon: str, cut_us: int | None) -> Task:
+    """The first test item is guessed before the training rows end, so the last of them are not fitted on."""
+    task = task.ahead(lead := lead_us(horizon))
+    if task.is_training is not None and (cut_us or task.predictions):
+        first_us = cut_us or task.time_us[task.targets[0]]
+        task.is_training = task.is_training & (task.time_us <= first_us - lead)
+    return task
+
+
 def late_training_rows(task: Task, split: Split) -> int:
-    """Those that are marked `train`, and that `split_up` has made history only."""
+    """Those that are marked `train`, and that `split_up` makes history only."""
     if not (column := column_of(split)):
         return 0
-    return int(
-        (_is_marked(task.columns[column], "train") & ~cast(np.ndarray, task.is_training)).sum()
-    )
+    is_training = cast(np.ndarray, split_up(task, split, None).is_training)
+    return int((_is_marked(task.columns[column], "train") & ~is_training).sum())
 
 
 def _is_marked(marks: np.ndarray, role: str) -> np.ndarray:

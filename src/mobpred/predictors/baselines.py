@@ -1,12 +1,14 @@
 """Simple guesses, which a cleverer model ought to beat. The first three are Cuttone et al.'s."""
 
+from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
 
+from mobpred.core.clock import Clock, wall_clock
 from mobpred.predictors._counts import latest, leaders, occurrences
 from mobpred.predictors.evidence.motion import cells_after, paces
-from mobpred.predictors.protocol import Predictor, Ranking, only
+from mobpred.predictors.protocol import Predictor, Ranking, only, without
 from mobpred.predictors.task import Task
 from mobpred.symbols.codes import combine, lagged
 from mobpred.symbols.spaces import Space
@@ -36,7 +38,7 @@ def toploc_other(task: Task, top: int) -> Ranking:
     places, shares, _ = toploc(task, top + 1)
     here = task.codes[:-1, None]
     elsewhere = 1 - (occurrences(task.codes)[:-1, None] + 1) / np.arange(1, len(here) + 1)[:, None]
-    return _without(Ranking(places, shares / elsewhere.clip(1e-9)), places == here, top)
+    return without(Ranking(places, shares / elsewhere.clip(1e-9)), places == here, top)
 
 
 def recent(task: Task, top: int) -> Ranking:
@@ -60,6 +62,34 @@ def ruler(task: Task, top: int) -> Ranking:
     return only(keys)._replace(space=space)
 
 
+@dataclass(frozen=True, eq=False)
+class Usual(Predictor):
+    """By the hour, on weekdays or at weekends. Failing that, on any day, and then at any time."""
+
+    def rank(self, task: Task, targets: np.ndarray, top: int) -> Ranking:
+        steps, count = task.last_known(targets), len(task.codes)
+        past, asked = (
+            _hours(wall_clock(times, len(times)))
+            for times in (task.arrivals, task.asked_about(targets))
+        )
+        found = Ranking(np.full((len(steps), top), -1), np.zeros((len(steps), top)))
+        for kinds in (48, 24, 1):
+            if len(lacking := np.flatnonzero(found.places[:, 0] < 0)):
+                # What is known of a context after a step is what is known before its next item.
+                contexts = np.append(past % kinds, range(kinds)).astype(np.intc)
+                codes = np.pad(task.codes, (0, kinds))
+                places, shares = leaders(contexts, combine(contexts, codes), codes, top)
+                order, span = np.argsort(contexts, kind="stable"), np.int64(count + kinds)
+                after = asked[lacking] % kinds * span + steps[lacking]
+                rows = order[np.searchsorted(contexts[order] * span + order, after, "right")]
+                found.places[lacking], found.chances[lacking] = places[rows], shares[rows]
+        return found
+
+
+def _hours(clock: Clock) -> np.ndarray:
+    return clock.hour + 24 * (clock.weekday >= 5)
+
+
 def _backed_off(higher: Ranking, lower: Ranking) -> Ranking:
     """The places of `higher`, and after them the others of `lower`."""
     top, has_any = higher.places.shape[1], higher.places[:, :1] >= 0
@@ -70,14 +100,8 @@ def _backed_off(higher: Ranking, lower: Ranking) -> Ranking:
     np.put_along_axis(
         is_void, order, np.diff(np.take_along_axis(places, order, 1), prepend=-1) == 0, 1
     )
-    places, chances, _ = _without(Ranking(places, chances), is_void, top)
+    places, chances, _ = without(Ranking(places, chances), is_void, top)
     return Ranking(places, np.minimum.accumulate(chances, axis=1))
-
-
-def _without(ranking: Ranking, is_void: np.ndarray, top: int) -> Ranking:
-    kept = np.argsort(is_void, axis=1, kind="stable")[:, :top]
-    places, chances = np.where(is_void, -1, ranking.places), np.where(is_void, 0, ranking.chances)
-    return Ranking(np.take_along_axis(places, kept, 1), np.take_along_axis(chances, kept, 1))
 
 
 def trivial_guess(task: str, repeats: str) -> str:
@@ -88,6 +112,9 @@ def trivial_guess(task: str, repeats: str) -> str:
 
 
 CELLS, PLACES = ("next_cell",), ("next_place",)
+USUAL = Usual(
+    "usual", "the most frequent place at that time, on that kind of day", toploc, "horizons"
+)
 PREDICTORS = [
     Predictor("toploc", "the most frequent place so far", toploc, "baselines"),
     Predictor("markov", "the place that most often followed this one", markov, "baselines"),
@@ -96,6 +123,7 @@ PREDICTORS = [
         "toploc_other", "the most frequent place but this one", toploc_other, "baselines", PLACES
     ),
     Predictor("ruler", "the last move, continued", ruler, "baselines", CELLS, needs_cells=True),
+    USUAL,
     Predictor("recent", "the most recently visited place that can come next", recent, tasks=PLACES),
     Predictor(
         "markov2", "the place that most often followed the last two, or else the last one", markov2

@@ -103,6 +103,14 @@ def only(guesses: np.ndarray, top: int = 1) -> Ranking:
     return Ranking(guesses[:, None], np.ones((len(guesses), 1)))
 
 
+def without(ranking: Ranking, is_void: np.ndarray, top: int) -> Ranking:
+    """The first `top` of the other places, in their order."""
+    kept = np.argsort(is_void, axis=1, kind="stable")[:, :top]
+    places, chances = np.where(is_void, -1, ranking.places), np.where(is_void, 0, ranking.chances)
+    places, chances = np.take_along_axis(places, kept, 1), np.take_along_axis(chances, kept, 1)
+    return Ranking(places, chances, ranking.space)
+
+
 def stacked(parts: Sequence[Ranking]) -> Ranking:
     """One after another, filled up to the same width."""
     shape = sum(len(part.places) for part in parts), max(part.places.shape[1] for part in parts)

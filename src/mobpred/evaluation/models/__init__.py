@@ -13,7 +13,11 @@ from mobpred.evaluation.models.plugged import Plugged
 from mobpred.predictors import ALL_PREDICTORS
 from mobpred.predictors.protocol import Model
 
-USUAL_MODELS = ("toploc", "recent", "markov", "markov2", "best")
+
+def usual_models(horizon: object) -> tuple[str, ...]:
+    if horizon:
+        return "stationary", "usual", "best"
+    return "toploc", "recent", "markov", "markov2", "best"
 
 
 def as_models(given: Any, folder: Path, best: Model) -> dict[str, Model]:

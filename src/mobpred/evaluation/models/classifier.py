@@ -34,12 +34,12 @@ class Classifier:
 
     def rank(self, task: Task, targets: np.ndarray, top: int) -> Ranking:
         columns, stand_in, parts, is_refused = _columns(task), toploc(task, MIN_MOVES), [], False
-        for moves, steps in _rounds(task, task.last_known(targets)):
-            parts.append(stand_in.at(steps))
-            following, is_refused = task.codes[moves + 1], False
+        for moves, items in _rounds(task, targets):
+            parts.append(stand_in.at(task.last_known(items)))
+            following, is_refused = task.codes[moves], False
             if len(moves) >= MIN_MOVES and following.min() < following.max():
-                X, asked = np.split(_matrix(columns, moves, steps), [len(moves)])
-                with blamed(self.name, at_step(task, steps[0] + 1)):
+                X, asked = np.split(_matrix(columns, moves - 1, items - 1), [len(moves)])
+                with blamed(self.name, at_step(task, items[0])):
                     try:
                         parts[-1] = self._rank(X, following, asked)
                     except ValueError:  # such as fewer moves than folds or neighbours
@@ -82,27 +82,30 @@ class Classifier:
         return ranked(np.where(chances > 0, places, -1), chances, len(places))
 
 
-def _rounds(task: Task, steps: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The moves to fit on, and the steps that are then asked."""
+def _rounds(task: Task, targets: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The items to fit on, and the targets that are then asked."""
+    steps, items = task.last_known(targets), np.arange(1, len(task.codes))
+    items = items[task.last_known(items) >= 0]
     if task.is_training is not None:
-        yield np.flatnonzero(task.is_training[1:]), steps
+        yield items[task.is_training[items]], targets
         return
     ends = [0, MIN_MOVES]
     while ends[-1] <= steps[-1]:
         ends.append(int(ends[-1] * GROWTH))
     for start, end in pairwise(ends):
-        if len(asked := steps[(steps >= start) & (steps < end)]):
-            yield np.arange(start), asked
+        if len(asked := targets[(steps >= start) & (steps < end)]):
+            yield items[items <= start], asked
 
 
 def _columns(task: Task) -> pd.DataFrame:
-    """What is known at each step. Columns of floats are numbers, and the others are categories."""
-    here = task.codes[:-1]
-    clock = wall_clock(task.told, len(here))
-    angle, waits = clock.minute * (2 * np.pi / 1440), task.told - task.arrivals[:-1]
+    """Row i is what is known for item i + 1. Floats are numbers, and the others are categories."""
+    steps = task.last_known(np.arange(1, len(task.codes))).clip(0)
+    here, told = task.codes[steps], task.arrivals[1:] if task.is_ahead else task.told
+    clock = wall_clock(told, len(here))
+    angle, waits = clock.minute * (2 * np.pi / 1440), told - task.arrivals[steps]
     columns = {
         "here": here,
-        "before": lagged(here + 1),
+        "before": lagged(task.codes + 1)[steps],
         "hour": clock.hour,
         "weekday": clock.weekday,
         "sine": np.sin(angle),
@@ -110,7 +113,7 @@ def _columns(task: Task) -> pd.DataFrame:
         "wait": np.log1p(waits.total_seconds() / 3600),
     }
     return pd.DataFrame(
-        columns | {f"context {n}": values[:-1] for n, values in task.context.items()}
+        columns | {f"context {n}": values[steps] for n, values in task.context.items()}
     )
 
 

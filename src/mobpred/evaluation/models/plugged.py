@@ -41,9 +41,11 @@ class Plugged:
         """The history is a copy, so the model can neither reach later rows nor change them."""
         (step,), frame = task.last_known(targets), task.once("history", lambda: _frame(task))
         history = frame.take(np.arange(step + 1)).copy().reset_index(drop=True)
-        for name in HIDDEN.get(str(task.information.known), []):
-            if name in history:
-                history.iat[step, history.columns.get_loc(name)] = pd.NaT
+        told = dict.fromkeys(HIDDEN.get(str(task.information.known), []), pd.NaT)
+        if task.is_ahead:
+            told = {"end": pd.NaT, "next_time": task.arrivals[targets[0]]}
+        for name in told.keys() & set(history):
+            history.iat[step, history.columns.get_loc(name)] = told[name]
         advice = f"\nA history has the columns {', '.join(frame)}."
         if hasattr(self.model, "fit") and not self.is_fitted:
             advice += "\nIts `fit` was not called, as there is no `split` to give training rows."

@@ -1,0 +1,87 @@
+"""How far ahead people can be foreseen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from mobpred.analyses.horizons import CASES
+from mobpred.plotting import style
+from mobpred.report.topics.protocol import Topic
+from mobpred.report.words import over_people, percent
+from mobpred.summaries.tables import Tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MODELS = {
+    "best": ("Our model", style.GREEN, "o"),
+    "usual": ("The usual place for that time", style.ORANGE, "s"),
+    "stationary": ("No move", style.SKY, "^"),
+}
+UNITS = {"week": 10_080, "day": 1440, "hour": 60, "minute": 1}
+
+
+def _common(results: Tables) -> pd.DataFrame:
+    """The horizons that at least half of the people have."""
+    rows = results["horizons"]
+    return rows[rows["users"] >= rows["users"].max() / 2]
+
+
+def _length(minutes: int) -> str:
+    count, unit = next((minutes // size, u) for u, size in UNITS.items() if minutes % size == 0)
+    return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
+def horizons(results: Tables) -> Figure:
+    rows, (figure, (axes,)) = _common(results), style.panels(1, width=5.6, height=3)
+    for model, (label, colour, marker) in MODELS.items():
+        own = rows[rows["model"] == model]
+        axes.plot(own["minutes"], own["accuracy"], marker=marker, ms=4, color=colour, label=label)
+        axes.fill_between(own["minutes"], own["low"], own["high"], color=colour, alpha=0.15, lw=0)
+    axes.set(xscale="log", ylim=(0, 1.02), xlabel="How far ahead", ylabel="First guess is right")
+    ticks = rows["minutes"].unique()
+    axes.set_xticks(ticks, [_length(minutes).replace(" ", "\n") for minutes in ticks])
+    axes.set_xticks([], minor=True)
+    axes.legend(fontsize=style.SMALL)
+    style.in_percent(axes.yaxis)
+    return figure
+
+
+def _findings(results: Tables) -> Iterator[str]:
+    rows = _common(results)
+    scores = rows.pivot(index="minutes", columns="model", values="accuracy")
+    simple = scores[["stationary", "usual"]].max(axis=1)
+    ends = scores.index[[0, -1]].unique()
+    ours = " and ".join(f"{percent(scores.at[at, 'best'])} {_length(at)} ahead" for at in ends)
+    theirs = " and ".join(percent(simple[at]) for at in ends)
+    yield (
+        f"Our model's share of right guesses is {ours}, {over_people(rows['users'].max())}, where "
+        f"the better of no move and the usual place for that time has {theirs}."
+    )
+
+
+def _methods(results: Tables) -> Iterator[str]:
+    yield (
+        f"At each horizon beyond one time step, up to {CASES} of each person's later time steps (or "
+        "check-ins) were predicted from those at least that much earlier. A person counted at a "
+        "horizon if their data spanned twice as long."
+    )
+
+
+TOPICS = {
+    "horizons": Topic(
+        "How far ahead",
+        ("horizons", "accuracy"),
+        {
+            horizons: "How often the cell is guessed right, by how long before the guess is made. "
+            "For stays and check-ins it is the place. Bands are 95% intervals over people."
+        },
+        why_empty=lambda _: "nobody has enough rows",
+        findings=_findings,
+        terms={"horizon": "A horizon is how long before its target a guess is made."},
+        methods=_methods,
+    )
+}
