@@ -20,7 +20,7 @@ def show(title: str, rows: str, arguments: str) -> None:
     print(f"{title}: {cost.seconds:.1f} s, {cost.peak_mb:.0f} MB", flush=True)
 
 
-for name in PUBLIC_SPLITS:
+for name in (name for name, split in PUBLIC_SPLITS.items() if not split.rivals):
     show(name, f"PUBLIC_SPLITS[{name!r}].rows()", "known='next_arrival', **SETTINGS")
 tenth = "PUBLIC_SPLITS['gnpr-sid-new-york'].rows().query('user % 10 == 0')"
 show("a tenth of the people of gnpr-sid-new-york", tenth, "known='next_arrival', **SETTINGS")

@@ -5,6 +5,6 @@ from mobpred.datasets.splits.protocol import PublicSplit
 
 PUBLIC_SPLITS: dict[str, PublicSplit] = {
     name: split
-    for module in modules(__name__, "llm_mob", "gnpr_sid").values()
+    for module in modules(__name__, "llm_mob", "gnpr_sid", "humob").values()
     for name, split in module.SPLITS.items()
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from mobpred.datasets.download import data_home, download
 PART = "part"  # the column that marks rows `train` and `test`
 # Every row is a visit, and the times are local already.
 SETTINGS = {"split": PART, "repeats": "keep", "timezone": "UTC"}
-TERMS = "These files derive from Geolife and from Foursquare (Yang et al. 2015). Do not redistribute them."
+TERMS = "These files derive from Geolife, Foursquare (Yang et al. 2015) or HuMob. Do not redistribute them."
 
 
 class Published(NamedTuple):
@@ -32,9 +32,14 @@ class PublicSplit(NamedTuple):
     published: tuple[Published, ...]
     has_ends: bool = False
     catch_all: str | None = None  # an id that stands for every place not seen in training
+    # For a test period that is forecast whole: by method, the `user`, `time`, `lat` and `lon` guessed.
+    rivals: Callable[[list[Path]], dict[str, pd.DataFrame]] | None = None
+    settings: Mapping[str, Any] = SETTINGS
 
     @property
     def knowns(self) -> list[str]:
+        if self.rivals:
+            return ["next_arrival"]
         return ["arrival", *["departure"] * self.has_ends, "next_arrival"]
 
     @property

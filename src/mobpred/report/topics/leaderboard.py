@@ -10,6 +10,7 @@ from mobpred.datasets.splits import PUBLIC_SPLITS
 from mobpred.plotting import style
 from mobpred.predictors import ALL_PREDICTORS
 from mobpred.report.topics.protocol import Topic
+from mobpred.summaries.leaderboard import GAINS, WINNER
 from mobpred.summaries.tables import Tables
 
 if TYPE_CHECKING:
@@ -27,6 +28,16 @@ CAVEATS = (
     "training, and counts as a hit, as it does in the published figures. GNPR-SID's figures are "
     "second-hand, and its lower one had no times at all. leaderboard.csv has all the models."
 )
+MEASURE_NAMES = {
+    "geobleu": ("GEO-BLEU", "Higher than the winner's", 1),
+    "dtw_km": ("Dynamic time warping", "Kilometres nearer than the winner", -1),
+    "acc_1": ("The exact cell", "Points above the winner", 100),
+}
+HUMOB_CAVEATS = (
+    f"Right of the line is better than {WINNER}. Lines are 95% intervals, paired over 100 people a "
+    "city. This is the winner's validation set, and not the contest's hidden test set. Both rivals "
+    "were trained on thousands more people. Every model is told the targets' days and half hours."
+)
 
 
 def leaderboard(results: Tables) -> Figure:
@@ -34,7 +45,7 @@ def leaderboard(results: Tables) -> Figure:
     ours = [
         name
         for name, each in ALL_PREDICTORS.items()
-        if not each.features or name == SHOWN_REGRESSION
+        if (not each.features or name == SHOWN_REGRESSION) and name in set(rows["model"])
     ]
     names = [*reversed(ours), "published"]
     rows["at"] = (
@@ -42,8 +53,9 @@ def leaderboard(results: Tables) -> Figure:
         .mask(rows["published"], "published")
         .map({name: at for at, name in enumerate(names)})
     )
-    figure, axes = style.panels(len(PUBLIC_SPLITS), width=3, height=4.3, share_y=True)
-    for panel, (name, split) in zip(axes, PUBLIC_SPLITS.items(), strict=True):
+    splits = {name: split for name, split in PUBLIC_SPLITS.items() if not split.rivals}
+    figure, axes = style.panels(len(splits), width=3, height=4.3, share_y=True)
+    for panel, (name, split) in zip(axes, splits.items(), strict=True):
         own = rows[(rows["split"] == name) & rows["at"].notna()]
         for shift, (known, (label, colour, marker)) in enumerate(KNOWNS.items(), -1):
             dots = own[own["known"] == known]
@@ -68,11 +80,40 @@ def leaderboard(results: Tables) -> Figure:
     return figure
 
 
+def humob(results: Tables) -> Figure:
+    rows = results["leaderboard"].dropna(subset="geobleu").astype({"model": "str", "aim": "str"})
+    rows["name"] = (rows["model"] + ", for " + rows["aim"]).fillna(rows["model"])
+    figure, axes = style.panels(len(GAINS), width=3, height=3.4, share_y=True)
+    names = list(rows.loc[rows["model"] != WINNER, "name"].unique())
+    for panel, (measure, (gain, low, high)) in zip(axes, GAINS.items(), strict=True):
+        title, label, unit = MEASURE_NAMES[measure]
+        for shift, (split, own) in enumerate(rows.groupby("split"), -1):
+            dots, (_, colour, marker) = own.set_index("name").loc[names], [*KNOWNS.values()][shift]
+            at, city = np.arange(len(names)) + 0.22 * shift, PUBLIC_SPLITS[str(split)].title
+            panel.hlines(at, unit * dots[low], unit * dots[high], color=colour, lw=1)
+            panel.scatter(unit * dots[gain], at, s=14, color=colour, marker=marker, label=city)
+        panel.axvline(0, color=style.GREY, lw=0.8)
+        panel.set(title=title, xlabel=label)
+        panel.locator_params("x", nbins=5)
+    axes[0].set_yticks(range(len(names)), names)
+    axes[0].set_ylim(len(names) - 0.5, -0.5)
+    axes[0].legend(loc="lower right", fontsize=style.SMALL, handletextpad=0, frameon=True)
+    style.footnote(figure, HUMOB_CAVEATS)
+    return figure
+
+
 TOPICS = {
     "leaderboard": Topic(
         "Leaderboard",
         ("leaderboard", "acc_1"),
         {leaderboard: "Our models beside published results, on three public splits."},
         target="leaderboard",
-    )
+    ),
+    "humob": Topic(
+        "HuMob",
+        ("leaderboard", "geobleu"),
+        {humob: "Forecasts of 15 days, against the winner of the HuMob 2024 challenge."},
+        why_empty=lambda _: "this leaderboard has no HuMob cities",
+        target="leaderboard",
+    ),
 }
