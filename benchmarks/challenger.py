@@ -93,6 +93,6 @@ people = [Prepared(p, None) for p in read_people(geolife(), None, settings, Note
 challenge("Geolife, cells", [person.on_grid(person.grid(settings).focus) for person in people])
 
 settings = Settings.parse({"repeats": "keep", "timezone": "UTC"})
-for split in PUBLIC_SPLITS.values():
+for split in (split for split in PUBLIC_SPLITS.values() if not split.rivals):
     people = [Prepared(p, "UTC") for p in read_people(split.rows(), None, settings, Notes())]
     challenge(split.title, [person.next_place(settings) for person in people])

@@ -49,7 +49,7 @@ for target, files in {
     ],
     "heatmaps": figure_files(*HEATMAP_TOPICS),
     "calibration": [RESULTS / "tables" / "calibration.csv", *figure_files("calibration")],
-    "leaderboard": [RESULTS / "tables" / "leaderboard.csv", *figure_files("leaderboard")],
+    "leaderboard": [RESULTS / "tables" / "leaderboard.csv", *figure_files("leaderboard", "humob")],
 }.items():
 
     rule:

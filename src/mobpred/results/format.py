@@ -32,6 +32,7 @@ ADDED_COLUMNS = {
     3: {
         *("accounted", "longest_stay_days", "coarse_fixes", "impossible_fixes"),
         "error_m",
+        *LEADERBOARD.names[LEADERBOARD.names.index("aim") :],
         *("correlation", "correlation_low", "correlation_high", "p_holm"),
         "code",
     },

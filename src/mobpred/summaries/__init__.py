@@ -14,6 +14,7 @@ ALL_SUMMARIES: dict[str, Summary] = {
         "claims",
         "comparison",
         "timing",
+        "horizons",
         "measures",
     ).values()
     for name, summary in module.SUMMARIES.items()

@@ -9,6 +9,7 @@ ALL_TOPICS: dict[str, Topic] = {
         __name__,
         "answer",
         "comparison",
+        "horizons",
         "groups",
         "timing",
         "measures",
