@@ -63,7 +63,8 @@ class Ahead:
         if task.information.known != "next_arrival":
             # Leaning a little on the plain habit helps on people unlike those it was fitted on.
             lead_us = task.time_us[targets] - task.time_us[task.last_known(targets)]
-            habit = USUAL.rank(task, targets, 4).chances_of(places)
+            usual, shares, _ = USUAL.rank(task, targets, 4)
+            habit = np.einsum("ijk,ik->ij", places[:, :, None] == usual[:, None], shares)
             lean = HABIT * -np.expm1(-lead_us / (3 * HOUR_US))[:, None]
             found = (1 - lean) * found + lean * habit * found.sum(axis=1, keepdims=True)
         return ranked(places, found, top)
