@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 from support import wanderer
 
 import mobpred
@@ -23,6 +24,17 @@ def test_a_study_is_the_same_on_two_cores_and_shows_its_progress(fixes, capsys):
     assert list(shared) == list(alone) and all(shared[name].equals(alone[name]) for name in alone)
     with pytest.raises(mobpred.MobpredError, match="`cores` cannot be 0"):
         mobpred.analyse(fixes, cores=0)
+
+
+def test_scores_and_forecasts_are_the_same_on_two_cores(fixes):
+    class Last(DummyClassifier):  # which no other process can import, as in a notebook
+        pass
+
+    few = fixes[fixes["user"] < "12"]
+    one, two = (mobpred.evaluate(few, [Last(), "best"], split=0.7, cores=n) for n in (1, 2))
+    assert two.predictions.equals(one.predictions) and two.ceiling.equals(one.ceiling)
+    one, two = (mobpred.forecast(few, at="2024-03-20", cores=n) for n in (1, 2))
+    assert two.equals(one) and one["user"].nunique() == 4
 
 
 def test_the_regression_is_skipped_by_its_cost_and_says_how_to_get_it():

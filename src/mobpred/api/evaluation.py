@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,9 +11,11 @@ import pandas as pd
 
 from mobpred.api.reading import Source
 from mobpred.api.tasks import ReadTasks
+from mobpred.api.workers import Workers
 from mobpred.evaluation.ceiling import MIN_SYMBOLS
-from mobpred.evaluation.metrics import mean_scores, path_scores, person_scores
+from mobpred.evaluation.metrics import TOP, mean_scores, path_scores, person_scores
 from mobpred.evaluation.models import usual_models
+from mobpred.evaluation.scoring import score_all
 from mobpred.predictors import ALL_PREDICTORS
 from mobpred.report.drawing import draw
 from mobpred.report.topics import ALL_TOPICS
@@ -39,11 +42,15 @@ class Evaluation:
         What reading the data recognised, assumed and dropped.
     """
 
-    def __init__(self, read: ReadTasks) -> None:
+    def __init__(self, read: ReadTasks, workers: Workers) -> None:
         self._comparison, self._settings, self._asked = read.comparison, read.settings, read.asked
         self._tasks, self.notes = [task for task in read.tasks if task.predictions], read.notes
         untested = {task.user: "no test rows" for task in read.tasks if not task.predictions}
         self.left_out = pd.Series(read.unusable | untested, dtype="str", name="reason")
+        for model in self._comparison.models.values():
+            parts = workers.asking(model, self._tasks, partial(score_all, model, top=TOP))
+            for task, outcomes in zip(self._tasks, chain(*parts), strict=True):
+                task.kept[model] = TOP, outcomes  # those from another process would be lost
         found = self._comparison.predictions(self._tasks)
         times = np.concatenate([t.arrivals[t.targets].tz_convert(None) for t in self._tasks])
         found["time"] = pd.DatetimeIndex(np.resize(times, len(found)), tz="UTC")
@@ -148,6 +155,8 @@ def evaluate(
     context: Sequence[str] | str | None = (),
     events: Source | None = None,
     horizon: Any = None,
+    cores: int = 1,
+    progress: bool | None = None,
     **settings: Any,
 ) -> Evaluation:
     """Score models on the same cases. docs/models.md has a worked example.
@@ -177,6 +186,8 @@ def evaluate(
     horizon
         How long before its target a guess is made, such as ``"6h"``, or ``"split"`` to guess the
         whole test period from the training rows. docs/forecasts.md explains it, and ``aim``.
+    cores, progress
+        As for `analyse`. An object of your own is asked in one process, in order of time.
     **settings
         Those for reading and prediction in docs/settings.md, such as ``repeats="keep"``.
 
@@ -199,4 +210,5 @@ def evaluate(
         "horizon": horizon,
     }
     models = usual_models(horizon) if models is None else models
-    return Evaluation(ReadTasks(data, events, models, settings | asked))
+    workers = Workers(cores, progress)
+    return Evaluation(ReadTasks(data, events, models, settings | asked), workers)

@@ -1,7 +1,10 @@
 """Where each person is likely to go after their last row, or to be at given times."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any, cast
 
 import numpy as np
@@ -11,11 +14,12 @@ from mobpred.analyses.comparison import ComparisonSettings, unfitted
 from mobpred.api.moments import tasks_at
 from mobpred.api.reading import Source, read_people
 from mobpred.api.tasks import ReadTasks, warn_of_dropped_rows
+from mobpred.api.workers import Workers
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
 from mobpred.evaluation.metrics import TOP
 from mobpred.evaluation.scoring import answers
-from mobpred.predictors.protocol import Ranking
+from mobpred.predictors.protocol import Model, Ranking
 from mobpred.predictors.task import Task
 from mobpred.results.settings import Settings
 from mobpred.symbols.spaces import NOWHERE, Places, Space
@@ -27,6 +31,8 @@ def forecast(
     top: int = 5,
     at: Any = None,
     aim: str = "accuracy",
+    cores: int = 1,
+    progress: bool | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Each person's likeliest next places, or where they will be at given times.
@@ -44,6 +50,8 @@ def forecast(
         first time are used. Without it, the model is fitted on all rows and names the next place.
     aim
         What the first guesses are chosen for: ``"accuracy"``, ``"distance"`` or ``"geobleu"``.
+    cores, progress
+        As for `evaluate`.
     **settings
         Those of `evaluate`, but for ``horizon``. ``split`` and ``known="next_arrival"`` need ``at``.
 
@@ -71,6 +79,7 @@ def forecast(
         raise MobpredError("A forecast is fitted on all the rows and cannot know the next arrival.")
     if not isinstance(top, int | np.integer) or top < 1:
         raise MobpredError(f"`top` is a number of places, 1 or more, and not {top!r}.")
+    workers = Workers(cores, progress)
     events, values = settings.pop("events", None), settings | {"aim": aim}
     if at is None:
         read = ReadTasks(data, events, [model], values)
@@ -82,10 +91,8 @@ def forecast(
         comparison = unfitted(asked, [model])
         warn_of_dropped_rows(notes, stacklevel=3)
         tasks, training = tasks_at(people, at, asked, comparison.information, "known" in values)
-    (unseen,), guesses = comparison.models.values(), defaultdict(list)
-    for task, targets, ranking in answers(unseen.fit(training), tasks, max(top, TOP)):
-        guesses[task].append(_rows(task, targets, ranking, top))
-    parts = [part for task in tasks for part in guesses[task]]
+    (fitted,) = (each.fit(training) for each in comparison.models.values())
+    parts = list(chain(*workers.asking(fitted, tasks, partial(_guesses, fitted, top))))
     found = pd.DataFrame(
         {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     )
@@ -95,6 +102,13 @@ def forecast(
         time=pd.to_datetime(found["time"], unit="us", utc=True),
         place=found["place"].convert_dtypes(),
     ).drop(columns=["time"] * (at is None) + ["lat", "lon"] * (not has_positions))
+
+
+def _guesses(model: Model, top: int, tasks: Sequence[Task]) -> list[dict[str, np.ndarray]]:
+    found = defaultdict(list)
+    for task, targets, ranking in answers(model, tasks, max(top, TOP)):
+        found[task].append(_rows(task, targets, ranking, top))
+    return [part for task in tasks for part in found[task]]
 
 
 def _one_step_on(task: Task) -> Task:

@@ -6,14 +6,17 @@ The processes are spawned, as a fork of a notebook could hang on the threads of 
 import sys
 from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Integral
 from typing import TypeVar
 
 from mobpred.core.errors import MobpredError
+from mobpred.predictors.protocol import Model
+from mobpred.predictors.task import Task
 
 People = TypeVar("People", bound=Sized)
 Result = TypeVar("Result")
-QUIET_SECONDS = 2
+QUIET_SECONDS, BATCHES_PER_CORE = 2, 8
 
 
 @dataclass(frozen=True)
@@ -49,3 +52,11 @@ class Workers:
                 found.append(result)
                 bar.update(len(batch))
         return found
+
+    def asking(
+        self, model: Model, tasks: Sequence[Task], ask: Callable[[Sequence[Task]], Result]
+    ) -> list[Result]:
+        """A model that remembers is asked about everyone at once, as one person could change the next."""
+        count = 1 if model.remembers else min(len(tasks), BATCHES_PER_CORE * self.cores)
+        ends = [len(tasks) * number // count for number in range(count + 1)]
+        return self.map(ask, [tasks[start:end] for start, end in pairwise(ends)])

@@ -46,17 +46,6 @@ def ceiling_interval(
     return Interval(mean, max(mean - below, 0 - taken), min(mean + above, 1 - taken))
 
 
-def difference_interval(first: ArrayLike, second: ArrayLike) -> Interval:
-    """Between the means of two sets of different people, by Welch's method."""
-    (a, a_variance, a_people), (b, b_variance, b_people) = (
-        _mean_and_variance(v, 1.0) for v in (first, second)
-    )
-    if min(a_people, b_people) < 2 or a_variance + b_variance == 0:
-        return _around(a - b, a_variance + b_variance, min(a_people, b_people) - 1)
-    spread = a_variance**2 / (a_people - 1) + b_variance**2 / (b_people - 1)
-    return _around(a - b, a_variance + b_variance, (a_variance + b_variance) ** 2 / spread)
-
-
 def _mean_and_variance(values: ArrayLike, weights: ArrayLike) -> tuple[float, float, float]:
     """The variance of the mean is the jackknife's. Uneven weights make for fewer people in effect."""
     values = np.asarray(values, float)
