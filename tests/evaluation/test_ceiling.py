@@ -1,4 +1,5 @@
 from dataclasses import astuple
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -77,10 +78,11 @@ def hours(count):
     return pd.date_range("2024-01-01", periods=count, freq="h", tz="UTC")
 
 
-@pytest.mark.parametrize("kind", ["ship", "long_stays", "iid", "uniform_noise", "first_order"])
-def test_the_ceiling_is_never_below_a_baseline(kind):
+def test_the_ceiling_is_never_below_a_baseline():
     leads = []
-    for seed in range(12):
+    for kind, seed in product(
+        ["ship", "long_stays", "iid", "uniform_noise", "first_order"], range(12)
+    ):
         task = task_of(draw(kind, 40, seed), "steps", seed)
         found, most = (
             ceiling(task),

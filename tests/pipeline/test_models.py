@@ -1,5 +1,7 @@
 """Users' own models, groups and periods, through the workflow."""
 
+import re
+
 import pandas as pd
 from support import jobs, mobpred, wanderer
 
@@ -43,7 +45,9 @@ def test_a_model_is_fitted_once_scored_in_shards_and_rerun_when_edited(tmp_path,
         "shards=2",
         *(f"{k}={v}" for k, v in settings.items()),
     ]
-    assert "`own_model:Often` differs by" in mobpred(*command).stdout.replace("\n", " ")
+    assert re.search(
+        r"`own_model:Often` does .* our model", " ".join(mobpred(*command).stdout.split())
+    )
     assert (jobs("out").count("fit_cohort"), jobs("out").count("analyse_shard")) == (1, 2)
     stored, fresh = load("out"), analyse("in.csv", **settings)
     for name in fresh:

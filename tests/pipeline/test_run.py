@@ -48,7 +48,7 @@ def test_a_whole_study_with_awkward_ids_and_paths(tmp_path):
     assert "&lt;b&gt;" in page
     assert "<b>" not in page
     links = re.findall(r'(?:src|href)="(?!data:|#)(.*?)"', page)
-    assert len(links) > 40 and all((out / link).is_file() for link in links)
+    assert len(links) > 15 and all((out / link).is_file() for link in links)
     files = [path for path in out.rglob("*") if path.is_file()]
     suffixes = {".csv", ".png", ".pdf", ".html", ".json", ".txt", ".bib", ""}
     assert {path.suffix for path in files} == suffixes

@@ -223,6 +223,7 @@ def test_losing_fixes_does_not_inflate_the_next_cell():
 @pytest.mark.real_data
 def test_losing_students_fixes_does_not_inflate_the_next_cell():
     fixes = mobpred.read(real("studentlife"))
+    assert mobpred.read(fixes)["user"].nunique() == 49  # nobody is taken for two devices
     bins = fixes["time"].dt.floor("20min").groupby(fixes["user"]).nunique()
     assert (
         abs(next_cell_after_losses(fixes[fixes["user"].isin(bins.nlargest(10).index)])).max()

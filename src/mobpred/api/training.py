@@ -58,7 +58,7 @@ def check_ins() -> list[Task]:
     rows, found = PUBLIC_SPLITS["llm-mob-new-york"].rows(), []
     for half, repeats in enumerate(["keep", "merge"]):
         own = rows[(rows[PART] == "train") & (rows["user"] % 4 == half)]
-        found += tasks_of(own, "next_place", timezone="UTC", repeats=repeats)
+        found += tasks_of(own, "next_place", timezone="UTC", repeats=repeats, duplicates="keep")
     return found
 
 

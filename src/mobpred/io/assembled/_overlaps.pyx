@@ -20,11 +20,11 @@ def leaps(
     double least_m,
     double most_m_s,
 ):
-    """For each span of rows: its leaps that are too fast, its sharp turns, and those like clockwork.
+    """For each span of rows: its leaps that are too fast, its sharp turns, those like clockwork, and their seconds.
 
     A device that was left behind pulls the trace back to one spot at even intervals.
     """
-    result = np.zeros((3, spans.shape[0]), np.int64)
+    result = np.zeros((4, spans.shape[0]), np.int64)
     cdef long long[:, ::1] counts = result
     cdef const double* lat = &lats[0]
     cdef const double* lon = &lons[0]
@@ -46,11 +46,13 @@ def leaps(
                 if counts[1, person] >= 4:
                     near, far = turns[(counts[1, person] + 2) % 4], turns[counts[1, person] % 4]
                     beat_us = time_us[i] - time_us[near]
-                    counts[2, person] += (
+                    if (
                         beat_us * 1e-6 <= 2 * TURN_SECONDS  # rarer ones pass as stray fixes
                         and 10 * fabs(beat_us - (time_us[near] - time_us[far])) < beat_us
                         and max(apart_m(lat, lon, i, near), apart_m(lat, lon, i, far)) < SAME_M
-                    )
+                    ):
+                        counts[2, person] += 1
+                        counts[3, person] += <long long>(beat_us * 1e-6 / 2)
                 turns[counts[1, person] % 4] = i
                 counts[1, person] += 1
     return result

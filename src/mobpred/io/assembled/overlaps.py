@@ -10,6 +10,9 @@ from mobpred.io.tables.mixing import MAX_SPEED_M_S, SOON_US, Trace
 from mobpred.io.values.arrays import as_numpy
 
 APART_M, FLYING_M_S, MIN_CASES, MIN_SHARE, MIN_EVEN_TURNS = 500, 300, 5, 0.2, 24
+MIN_EVEN_TIME = (
+    0.1  # of the trace. A misplaced Wi-Fi router pulls a phone back too, for a day or so.
+)
 
 
 def suspects(table: pa.Table, time_us: np.ndarray, spans: np.ndarray) -> np.ndarray:
@@ -29,8 +32,11 @@ def _leaps(
     if "lat" not in table.column_names:
         return np.zeros(1, int), np.zeros(1, bool)
     lat, lon = as_numpy(table["lat"]), as_numpy(table["lon"])
-    too_fast, turns, even_turns = _overlaps.leaps(time_us, lat, lon, spans, APART_M, MAX_SPEED_M_S)
-    return too_fast, even_turns >= np.maximum(MIN_EVEN_TURNS, turns / 2)
+    too_fast, turns, even, even_s = _overlaps.leaps(
+        time_us, lat, lon, spans, APART_M, MAX_SPEED_M_S
+    )
+    is_lasting = even_s * SECOND_US >= MIN_EVEN_TIME * np.diff(time_us[spans - [0, 1]])[:, 0]
+    return too_fast, is_lasting & (even >= np.maximum(MIN_EVEN_TURNS, turns / 2))
 
 
 def is_several_people(own: pa.Table) -> bool:
