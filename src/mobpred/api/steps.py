@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -17,7 +18,6 @@ from mobpred.core.notes import Notes
 from mobpred.core.person import Person
 from mobpred.core.rows import TIME, repeated
 from mobpred.core.settings import ReadSettings
-from mobpred.core.threads import in_threads
 from mobpred.io.people import joined, person_starts, split_people
 from mobpred.io.values.arrays import as_numpy
 from mobpred.io.values.labels import label_numbers
@@ -170,8 +170,9 @@ def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
     # Many people go at once, in parts that fit the processor's cache.
     starts = person_starts(table)
     cuts = [*starts[changes(starts // FIXES_AT_ONCE)].tolist(), len(table)]
-    parts = in_threads(lambda ends: _stops_in(table[slice(*ends)], rules), pairwise(cuts))
-    return to_frame(joined(list(parts)))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        parts = list(pool.map(lambda ends: _stops_in(table[slice(*ends)], rules), pairwise(cuts)))
+    return to_frame(joined(parts))
 
 
 def _stops_in(table: pa.Table, settings: PeriodSettings) -> pa.Table:

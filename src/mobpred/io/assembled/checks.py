@@ -10,7 +10,7 @@ from mobpred.core.rows import CONTEXT
 from mobpred.core.settings import ReadSettings
 from mobpred.io.assembled.devices import LEFT_BEHIND, left_behind
 from mobpred.io.assembled.overlaps import is_several_people, suspects
-from mobpred.io.assembled.strays import STRAY, stray_times
+from mobpred.io.assembled.strays import MIN_GAP_US, STRAY, stray_times
 from mobpred.io.assembled.ties import BY_FILE_ORDER, DUPLICATE, duplicates, rounding_us
 from mobpred.io.screen import NO_POSITION, form_of
 from mobpred.io.values.arrays import as_numbers, as_numpy
@@ -38,21 +38,24 @@ def checked(table: pa.Table, people: People, settings: ReadSettings, notes: Note
         drop(NO_POSITION, slice(None), is_nowhere)
     if "end" in table.column_names and table["end"].null_count:
         _require_stays_or_fixes(table, people)
-    is_suspect = [False] * len(people)
+    spans = np.array([(rows.start, rows.stop) for _, rows in people], int).reshape(-1, 2)
+    is_suspect = np.zeros(len(people), bool)
     if "source" in table.column_names:
-        tied, is_duplicate = _ties(table, people, time_us)
-        drop(DUPLICATE, tied, is_duplicate & (settings.duplicates == "drop"))
-        distinct = table.select(["user", "time"]).take(tied[~is_duplicate]).to_pandas()
-        notes.counts["ordered", BY_FILE_ORDER] += int(distinct.duplicated(keep=False).sum())
+        if len(at := np.flatnonzero(time_us[1:] == time_us[:-1])):
+            tied, is_duplicate = _ties(table, people, time_us, at)
+            drop(DUPLICATE, tied, is_duplicate & (settings.duplicates == "drop"))
+            distinct = table.select(["user", "time"]).take(tied[~is_duplicate]).to_pandas()
+            notes.counts["ordered", BY_FILE_ORDER] += int(distinct.duplicated(keep=False).sum())
         if settings.overlaps == "drop" and not settings.one_person:
-            spans = np.array([(rows.start, rows.stop) for _, rows in people]).reshape(-1, 2)
-            is_suspect = suspects(table, time_us, spans).tolist()
-    for (user, rows), may_be_several in zip(people, is_suspect, strict=True):
-        if (strays := stray_times(time_us[rows])) is not None:
-            drop(STRAY, rows, strays)
+            is_suspect = suspects(table, time_us, spans)
+    has_eras = np.diff(time_us[spans - [0, 1]])[:, 0] >= MIN_GAP_US
+    for number in np.flatnonzero(has_eras | is_suspect | ("device" in table.column_names)):
+        user, rows = people[number]
+        if has_eras[number]:
+            drop(STRAY, rows, stray_times(time_us[rows]))
         if "device" in table.column_names:
             drop(LEFT_BEHIND, rows, _left_behind(table[rows], time_us[rows], user))
-        if may_be_several and not table["source"][rows].null_count:
+        if is_suspect[number] and not table["source"][rows].null_count:
             drop(AT_ONCE, rows, is_several_people(table[rows].filter(is_kept[rows])))
     table = table if is_kept.all() else table.filter(is_kept).combine_chunks()
     unsaid = [n for n in ("offset", "location") if n in table.column_names and _is_blank(table[n])]
@@ -71,9 +74,10 @@ def _is_blank(column: pa.ChunkedArray) -> bool:
     return is_zero or column.null_count == len(column)
 
 
-def _ties(table: pa.Table, people: People, time_us: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that share their time with a neighbour, and which of them are duplicates."""
-    at = np.flatnonzero(time_us[1:] == time_us[:-1])
+def _ties(
+    table: pa.Table, people: People, time_us: np.ndarray, at: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows `at` have the time of the next. Both of each pair, and which of them are duplicates."""
     at = at[as_numpy(table["source"].take(at).is_valid())]
     own = table.take(tied := np.union1d(at, at + 1))
     rows = pd.DataFrame({name: as_numbers(own[name]) for name in own.column_names})

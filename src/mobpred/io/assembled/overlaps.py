@@ -1,5 +1,7 @@
 """Nobody is in two places at once, so rows that keep saying so are those of several people."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 
@@ -32,9 +34,12 @@ def _leaps(
     if "lat" not in table.column_names:
         return np.zeros(1, int), np.zeros(1, bool)
     lat, lon = as_numpy(table["lat"]), as_numpy(table["lon"])
-    too_fast, turns, even, even_s = _overlaps.leaps(
-        time_us, lat, lon, spans, APART_M, MAX_SPEED_M_S
-    )
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        parts = pool.map(
+            lambda some: _overlaps.leaps(time_us, lat, lon, some, APART_M, MAX_SPEED_M_S),
+            np.array_split(spans, pa.cpu_count()),
+        )
+        too_fast, turns, even, even_s = np.hstack(list(parts))
     is_lasting = even_s * SECOND_US >= MIN_EVEN_TIME * np.diff(time_us[spans - [0, 1]])[:, 0]
     return too_fast, is_lasting & (even >= np.maximum(MIN_EVEN_TURNS, turns / 2))
 

@@ -9,10 +9,8 @@ MIN_GAP_US = 3653 * DAY_US
 UNSET_BEFORE_US = 365 * DAY_US
 
 
-def stray_times(time_us: np.ndarray) -> np.ndarray | None:
-    """Which of one person's sorted times lie in a minor era, or None if there is only one era."""
-    if time_us[-1] - time_us[0] < MIN_GAP_US:
-        return None
+def stray_times(time_us: np.ndarray) -> np.ndarray:
+    """Which of one person's sorted times lie in a minor era."""
     steps_us = np.diff(time_us, prepend=time_us[0] - 1)
     era = np.cumsum(steps_us > MIN_GAP_US)
     # A placeholder may be on most rows, so only distinct times after 1970 speak for an era.
