@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MODELS = {
-    "best": ("Our model", style.GREEN, "o"),
-    "usual": ("The usual place for that time", style.ORANGE, "s"),
-    "stationary": ("No move", style.SKY, "^"),
+    "best": ("Our model", "o"),
+    "usual": ("The usual place for that time", "s"),
+    "stationary": ("No move", "^"),
 }
 UNITS = {"week": 10_080, "day": 1440, "hour": 60, "minute": 1}
 
@@ -36,9 +36,9 @@ def _length(minutes: int) -> str:
 
 
 def horizons(results: Tables) -> Figure:
-    rows, (figure, (axes,)) = _common(results), style.panels(1, width=5.6, height=3)
-    for model, (label, colour, marker) in MODELS.items():
-        own = rows[rows["model"] == model]
+    rows, (figure, (axes,)) = _common(results), style.panels(1, width=5, height=3)
+    for model, (label, marker) in MODELS.items():
+        own, colour = rows[rows["model"] == model], style.colour_of(model)
         axes.plot(own["minutes"], own["accuracy"], marker=marker, ms=4, color=colour, label=label)
         axes.fill_between(own["minutes"], own["low"], own["high"], color=colour, alpha=0.15, lw=0)
     axes.set(xscale="log", ylim=(0, 1.02), xlabel="How far ahead", ylabel="First guess is right")
