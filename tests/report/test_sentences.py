@@ -39,7 +39,7 @@ def cited(study):
 def test_the_answer_gives_the_place_and_then_the_cell(published):
     study = published("studentlife")
     for text, task, trivial in zip(
-        study.findings(), ["next_place", "next_cell"], ["toploc", "stationary"], strict=False
+        study.findings(), ["next_place", "next_cell"], ["toploc_other", "stationary"], strict=False
     ):
         scores, ceilings = study.scores(task), study["task_estimates"].query("task == @task")
         means = [scores[trivial].mean(), scores["best"].mean(), ceilings["estimate"].mean()]
