@@ -41,6 +41,7 @@ setup(
     ext_modules=cythonize(
         [Extension("*", ["src/mobpred/**/*.pyx"], extra_compile_args=FLAGS)],
         include_path=["src"],
+        nthreads=os.cpu_count() if sys.platform == "linux" else 0,  # elsewhere it cannot fork
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={
             "language_level": 3,

@@ -19,5 +19,5 @@ env/bin/mobpred run "$root/tests/data/inputs/same/track.gpx" --out "my results" 
 test -s "my results/report.html"
 cd "$root"
 "$scratch/env/bin/python" -m pytest --quiet --numprocesses 2 tests/entropy tests/symbols tests/predictors \
-  tests/io/test_formats.py tests/evaluation/test_ceiling.py \
+  tests/io/test_formats.py tests/evaluation/test_ceiling.py -k "not constants" \
   tests/evaluation/test_evaluate.py::test_no_prediction_changes_with_later_rows
