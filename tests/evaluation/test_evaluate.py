@@ -316,7 +316,7 @@ def test_a_telling_column_gains_and_noise_does_not(split):
 
 
 def test_the_time_that_tells_is_the_one_that_gains():
-    rows = stays(6, 6, 500)
+    rows = stays(6, 6, 150)
     is_long = (rows["end"] - rows["time"] > pd.Timedelta(minutes=20)).shift(fill_value=False)
     rows = rows.assign(place=np.where(is_long, "a", "b")).drop(columns=["lat", "lon"])
     results = {

@@ -19,7 +19,7 @@ from mobpred.predictors.weights import shared_weights
 from mobpred.symbols.codes import encode, first_visits
 from mobpred.symbols.spaces import Cells, Places
 
-GROUPS = ("contexts", "cycles", "recency", "clock", "routes", "durations", "exploring", "distances")
+GROUPS = ("contexts", "cycles", "recency", "clock", "durations", "exploring", "distances")
 START, COUNT = pd.Timestamp("2024-03-04", tz="UTC"), 700
 
 
@@ -58,8 +58,6 @@ def planted(group, rng):
         )
     if group == "clock":
         return visits(np.roll(np.cumsum(hours) % 24 // 6, 1).astype(int), hours)
-    if group == "routes":
-        return visits(grown([0], lambda s: rng.integers(9) if noise() else (s[-1] + 4) % 9), hours)
     if group == "durations":  # each place has a trip of its own length
         places = rng.integers(4, size=COUNT)
         return visits(
@@ -85,7 +83,6 @@ def late_accuracy(model, task):
         ("cycles", 0.8),
         ("recency", 0.4),
         ("clock", 0.8),
-        ("routes", 0.85),
         ("durations", 0.85),
         ("distances", 0.8),
     ],
@@ -204,9 +201,19 @@ def test_a_long_stay_is_looked_at_only_now_and_then():
     ).all()  # it still knows where a move would lead
 
 
+def test_a_stay_that_flickers_between_cells_is_still_one_stay():
+    """On the edge of two cells, 70% of the fixes fall in the first, wherever the last one fell."""
+    rng = np.random.default_rng(0)
+    edge = 500 * METRE * np.round(50 / (500 * METRE))
+    task = in_cells(trace(edge + np.where(rng.random(4000) < 0.7, 5, -5) * METRE), size_m=500)
+    assert len(task.first_items) == 2 and len(Questions(task).open_steps()) < 200
+    assert accuracy(BEST, task) == pytest.approx(0.7, abs=0.02)
+    assert accuracy(ALL_PREDICTORS["stationary"], task) == pytest.approx(0.58, abs=0.02)
+
+
 def test_the_nearest_earlier_states_are_those_of_a_brute_force():
     states = np.random.default_rng(0).normal(size=(4, 60)).astype(np.float32)
-    for now, found in enumerate(nearest_earlier(states, np.arange(60), 3, 20)):
+    for now, found in enumerate(nearest_earlier(states, 3, 20)):
         earlier = sorted(
             range(max(now - 20, 0), now),
             key=lambda at: np.linalg.norm(states[:, at] - states[:, now]),

@@ -88,7 +88,7 @@ def test_best_uses_the_clock():
     places = np.column_stack([np.roll(weekly, 1), np.zeros(140, int)]).ravel()
     assert (
         mobpred.online_accuracy(places, "best", times)
-        > mobpred.online_accuracy(places, "best") + 0.03
+        > mobpred.online_accuracy(places, "best") + 0.04
     )
     with pytest.raises(mobpred.MobpredError, match="times"):
         mobpred.online_accuracy(places, "best", times[::-1])

@@ -39,12 +39,11 @@ class Prepared:
         return self._once("period", partial(Period, self.person, PeriodSettings.of(settings)))
 
     def on_grid(self, sampled: Sampled) -> Task:
-        rows = self._once(
-            (sampled.sampling, sampled.minutes), partial(sampled_rows, self.person, sampled)
-        )
-        return self._once(
-            tuple(sampled.key.values()), partial(sample_task, rows, sampled, lambda: self.zone)
-        )
+        step = sampled.sampling, sampled.minutes
+        rows, shared = self._once(step, lambda: (sampled_rows(self.person, sampled), {}))
+        task = self._once((*step, sampled.order), lambda: sample_task(rows, sampled, lambda: self.zone))
+        task.of_rows = shared
+        return task
 
     def focus(self, settings: Section) -> tuple[Sampled, Task]:
         """The sequence that the headline estimate rests on, with silences and noise dealt with."""

@@ -94,7 +94,7 @@ if __name__ == "__main__":
     venues, stays, steps = check_ins(), students("next_place"), students("next_cell")
     even, odd = ([t for t in stays if half_of(t.user) == half] for half in ("even", "odd"))
     symbols = even + venues[::6] + [task for task in steps if half_of(task.user) == "even"][::3]
-    shared = fitted(geolife_cells()[::3] + _variants(even + venues, symbols))
+    shared = fitted(geolife_cells() + _variants(even + venues, symbols))
     own = {
         name: [found[f] for f in shared[name]] for name, found in fitted(_variants(odd, [])).items()
     }

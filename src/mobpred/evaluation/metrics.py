@@ -36,7 +36,7 @@ def path_scores(model: Model, tasks: Sequence[Task]) -> pd.DataFrame:
     for task, found in zip(tasks, score_all(model, tasks, TOP), strict=True):
         rows[task.user] = np.full(len(PATH_METRICS), np.nan)
         if task.lat is not None:
-            truth, guessed = (task.points(task.targets) for _ in range(2))
+            truth, guessed = (task.points[task.codes[task.targets]] for _ in range(2))
             guessed[~found.hits] = found.missed_at
             days = [day_scores(guessed[day], truth[day]) for day in days_of(task)]
             rows[task.user] = np.mean(days, axis=0)

@@ -98,7 +98,7 @@ def _outcomes(task: Task, targets: np.ndarray, ranking: Ranking) -> Outcomes:
         error_m[:], missed = 0, np.flatnonzero(~is_true[:, 0])
         first = Ranking(ranking.places[missed, :1], ranking.chances[missed, :1], ranking.space)
         guessed = _points(task, targets[missed], first)
-        error_m[missed] = distances_m(guessed, task.points(targets[missed]))
+        error_m[missed] = distances_m(guessed, task.points[task.codes[targets[missed]]])
     rank, probability = is_true @ np.arange(1, is_true.shape[1] + 1), ranking.chances * is_true
     return Outcomes(rank, probability.sum(axis=1), ranking.chances[:, 0], error_m, guessed)
 
@@ -106,5 +106,9 @@ def _outcomes(task: Task, targets: np.ndarray, ranking: Ranking) -> Outcomes:
 def _points(task: Task, targets: np.ndarray, ranking: Ranking) -> np.ndarray:
     """The centres of first guesses. No guess, or one with no known position, counts as no move."""
     steps = task.last_known(targets)
-    guessed = unit_vectors(*ranking.in_keys(task, steps).centres(task, targets)[:, :, 0])
-    return np.where(np.isnan(guessed), task.points(steps), guessed)
+    if not ranking.space:
+        codes = ranking.places[:, 0]
+        is_seen = (codes >= 0) & (codes < task.first_items.searchsorted(steps, "right"))
+        return task.points[np.where(is_seen, codes, task.codes[steps])]
+    guessed = unit_vectors(*ranking.centres(task, targets)[:, :, 0])
+    return np.where(np.isnan(guessed), task.points[task.codes[steps]], guessed)

@@ -13,14 +13,16 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mobpred.datasets import dataset_named
+from mobpred.predictors._counts import leaders
 from mobpred.predictors.choice import Choices
 from mobpred.predictors.evidence.crowd import Crowd
 from mobpred.predictors.evidence.protocol import keys_of
 from mobpred.predictors.network import Network
-from mobpred.predictors.protocol import Predictor, Ranking, ranked, stacked
-from mobpred.predictors.questions import Questions
+from mobpred.predictors.protocol import Predictor, Ranking, ranked, stacked, without
+from mobpred.predictors.questions import Questions, stay_ages
 from mobpred.predictors.task import Task
 from mobpred.predictors.weights import Weights, held_out_weights, shared_weights
+from mobpred.symbols.codes import changes, combine
 
 EXPLORATION_THRESHOLD = 0.3  # for F1, a rare class is worth predicting well below one half
 LEARNED = "learner: log odds"
@@ -49,7 +51,7 @@ class Best(Predictor):
         drawn = {task: task.steps[rng.random(task.predictions) < share] for task in tasks}
         pieces = (c for task, at in drawn.items() for c, _ in fitted._for_network(task, at))
         choices = Choices.joined(pieces, count := sum(map(len, drawn.values())))
-        members = range(int(np.clip(MAX_FITTED_STEPS // (1.5 * count), 1, MAX_NETWORKS)))
+        members = range(int(np.clip(2 * MAX_FITTED_STEPS // count, 1, MAX_NETWORKS)))
         with threadpool_limits(1):  # on a busy machine, threads make small products far slower
             networks = tuple(Network(choices, {LEARNED: 1}, rng) for _ in members)
         for network in networks if "network" in self.without else ():
@@ -105,19 +107,30 @@ def _content(task: Task) -> list[bytes]:
 
 
 def _held(ranking: Ranking, task: Task, steps: np.ndarray) -> Ranking:
-    """At the other steps, a move is as likely as it has been at those, and leads where it last would."""
-    (places, chances, _), here = ranking, keys_of(task)[task.codes[steps], None]
-    leaving = 1 - (chances * (places == here)).sum(axis=1, keepdims=True)
-    places = np.hstack([here, np.where(places == here, -1, places)])
-    chances = np.hstack([np.full(here.shape, 2), chances / leaving.clip(1e-9)]) * (places >= 0)
-    staying = ranked(places, chances, ranking.places.shape[1])
-    is_open = np.bincount(steps, minlength=len(task.codes) - 1) > 0
-    found = stacked([ranking, staying]).at(np.cumsum(is_open) - 1 + len(steps) * ~is_open)
-    quiet = np.flatnonzero(~is_open)
-    moves = task.codes[quiet + 1] != task.codes[quiet]
-    moving = np.minimum((np.cumsum(moves) - moves + 1) / (np.arange(len(quiet)) + 5), 0.5)
-    found.chances[quiet] *= moving[:, None]
-    found.chances[quiet, 0] = 1 - moving
+    """Fills in the other steps, at which a stay is likely to go on.
+
+    The guess is the cell that most often followed this one within stays. It is as sure as such
+    guesses have been right, and the other places keep their order from the latest of `steps`.
+    """
+    codes, keys, top = task.codes, keys_of(task), ranking.places.shape[1]
+    is_open = np.bincount(steps, minlength=len(codes) - 1) > 0
+    found, quiet = ranking.at(np.cumsum(is_open) - 1), np.flatnonzero(~is_open)
+    guessed, moves = codes[quiet], stay_ages(task)[1:] == 0
+    if (changes(codes)[1:] != moves).any():
+        here, after = codes[:-1], np.where(moves, codes[:-1], codes[1:])
+        followed = leaders(here, combine(here, after), after, 1)[0][quiet, 0]
+        guessed = np.where(followed < 0, guessed, followed)
+    misses = guessed != codes[quiet + 1]
+    missing = ((np.cumsum(misses) - misses + 1) / (np.arange(len(quiet)) + 5))[:, None]
+    places, chances = keys[guessed, None], 1 - missing
+    if top > 1:
+        others = found.at(quiet)
+        is_same = others.places == places
+        rest = (1 - (others.chances * is_same).sum(axis=1, keepdims=True)).clip(1e-9)
+        others = without(others, is_same, top - 1)
+        places = np.hstack([places, others.places])
+        chances = np.hstack([chances, np.minimum(others.chances / rest * missing, chances)])
+    found.places[quiet], found.chances[quiet] = places, chances
     return found
 
 

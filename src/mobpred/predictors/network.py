@@ -13,6 +13,7 @@ from mobpred.predictors.choice import Choices, fit_shared, log_losses, probabili
 HIDDEN, EPOCHS, BATCH, RATE, WARM_UP_BATCHES = 96, 8, 128, 0.006, 20
 DECAY = 300  # spread over all the batches, so that a small cohort is held back more
 LINEAR_CHOICES, LINEAR_PENALTY = 10_000, 5
+SHORTLIST = 12  # the options that the network looks at; the logit alone scores the others
 HELD_BACK = 0.05  # these choices decide how far the network is trusted
 
 
@@ -25,20 +26,40 @@ class Network:
         held_back, fitted = np.split(order, [int(HELD_BACK * len(order))])
         some = choices.taken(fitted[:LINEAR_CHOICES])
         self.linear = np.array([*fit_shared([some], LINEAR_PENALTY, start).values()], np.float32)
-        is_offered = np.arange(some.features.shape[1]) < some.offered.clip(1)[:, None]
-        options = some.features[is_offered]
+        choices, logits = self._shortlisted(choices)[:2]
+        some = choices.taken(fitted[:LINEAR_CHOICES])
+        options = some.features[np.arange(logits.shape[1]) < some.offered.clip(1)[:, None]]
         self.mean, self.scale = options.mean(axis=0), options.std(axis=0) + 0.05
         size = len(self.linear)
         inner = (rng.normal(size=(size, HIDDEN)) / np.sqrt(size)).astype(np.float32)
         self.layers = [inner, *(np.zeros(count, np.float32) for count in (HIDDEN, HIDDEN, size))]
         self.trust = 0.0
         if len(held_back) >= BATCH:
-            self._train(choices, fitted, rng)
-            self._weigh(choices.taken(held_back))
+            self._train(choices, logits, fitted, rng)
+            self._weigh(choices.taken(held_back), logits[held_back])
 
     def chances(self, choices: Choices) -> np.ndarray:
-        features = choices.features
-        scores = features @ self.linear + self.trust * self._forward(features)[2]
+        short, logits, order, plain = self._shortlisted(choices)
+        own = self._corrected(short, logits)
+        rest = 1 - np.take_along_axis(plain, order, 1).sum(axis=1, keepdims=True)
+        found = plain * (1 - own.sum(axis=1, keepdims=True)) / rest.clip(1e-12)
+        np.put_along_axis(found, order, own, 1)
+        return found
+
+    def _shortlisted(self, choices: Choices) -> tuple[Choices, np.ndarray, np.ndarray, np.ndarray]:
+        """The logit's favourites, their log odds against all else, their numbers, and all its chances."""
+        names, features, offered, chosen = choices
+        plain = probabilities((features @ self.linear).astype(float), offered)
+        order = np.argsort(-plain, axis=1, kind="stable")[:, :SHORTLIST]
+        own, rows = np.take_along_axis(plain, order, 1), np.arange(len(order))[:, None]
+        odds = own.clip(1e-12) / (1 - own.sum(axis=1, keepdims=True)).clip(1e-12)
+        short = Choices.among(
+            np.where(order < offered[:, None], order, -1), chosen, names, features[rows, order]
+        )
+        return short, np.log(odds, dtype=np.float32), order, plain
+
+    def _corrected(self, choices: Choices, logits: np.ndarray) -> np.ndarray:
+        scores = logits + self.trust * self._forward(choices.features)[2]
         return probabilities(scores.astype(float), choices.offered)
 
     def _forward(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -48,7 +69,9 @@ class Network:
         hidden = np.maximum(inputs @ inner + bias, 0)
         return inputs, hidden, hidden @ outer + inputs @ direct
 
-    def _train(self, choices: Choices, fitted: np.ndarray, rng: np.random.Generator) -> None:
+    def _train(
+        self, choices: Choices, logits: np.ndarray, fitted: np.ndarray, rng: np.random.Generator
+    ) -> None:
         """By Adam with weight decay, at a rate that falls to 0."""
         moments = [np.zeros((2, *layer.shape), np.float32) for layer in self.layers]
         batches = [
@@ -59,7 +82,7 @@ class Network:
         decay = DECAY / len(batches)
         for count, batch in enumerate(batches, 1):
             rate = RATE * (1 - count / len(batches)) * min(1, count / WARM_UP_BATCHES)
-            slopes = self._slopes(choices.taken(batch))
+            slopes = self._slopes(choices.taken(batch), logits[batch])
             for layer, (mean, square), slope in zip(self.layers, moments, slopes, strict=True):
                 mean += 0.1 * (slope - mean)
                 square += 0.01 * (slope * slope - square)
@@ -67,18 +90,17 @@ class Network:
                     mean / (np.sqrt(square / (1 - 0.99**count)) + 1e-8) + decay * layer
                 )
 
-    def _slopes(self, batch: Choices) -> list[np.ndarray]:
+    def _slopes(self, batch: Choices, logits: np.ndarray) -> list[np.ndarray]:
         """Of the mean log loss, for each of the layers."""
-        flat = batch.features.reshape(-1, len(self.linear))
-        inputs, hidden, added = self._forward(flat)
-        scores = (flat @ self.linear + added).reshape(len(batch.chosen), -1)
+        inputs, hidden, added = self._forward(batch.features.reshape(logits.size, -1))
+        scores = logits + added.reshape(logits.shape)
         errors = (probabilities(scores, batch.offered) - batch.is_taken).ravel() / len(scores)
         inner = errors[:, None] * self.layers[2] * (hidden > 0)
         return [inputs.T @ inner, inner.sum(axis=0), errors @ hidden, errors @ inputs]
 
-    def _weigh(self, held_back: Choices) -> None:
+    def _weigh(self, held_back: Choices, logits: np.ndarray) -> None:
         def loss(trust: float) -> float:
             self.trust = trust
-            return log_losses(self.chances(held_back), held_back).sum()
+            return log_losses(self._corrected(held_back, logits), held_back).sum()
 
         self.trust = min((0.0, 0.25, 0.5, 0.75, 1.0), key=loss)

@@ -20,17 +20,30 @@ from mobpred.predictors.evidence.crowd import Crowd
 from mobpred.predictors.evidence.protocol import Evidence, Options, joined, keys_of
 from mobpred.predictors.task import Task
 from mobpred.predictors.weights import Weights
-from mobpred.symbols.codes import run_ages
+from mobpred.symbols.codes import changes, run_ages
 from mobpred.symbols.spaces import Cells
 
 STEP_OPTIONS, VISIT_OPTIONS, CROWD_OPTIONS = 10, 26, 8
 STEPS_AT_ONCE = 1024  # their features then fit the processor's cache
+SETTLING_STEPS = 4  # after these, a change of cell by a few metres is only flicker
 STEPS_BETWEEN_LOOKS = 64  # during a stay, where it will lead changes slowly
 # By group of evidence, how far one person's weights may lie from the shared ones, as a variance.
-SPREADS = {"base": 0.1, "contexts": 0.1, "cycles": 1, "motion": 0.05, "columns": 0.1}
+SPREADS = {"base": 0.1, "contexts": 0.1, "cycles": 1, "motion": 0.2, "durations": 0.05, "columns": 0.1}
 OTHER_SPREAD = 0.01
 # The shared weights for visits suit most people, but would mislead on a bus or a courier.
-VISIT_SCALES, CELL_SCALES, SYMBOL_SCALES = (0.3, 3), (0.5,), (2.5,)
+VISIT_SCALES, CELL_SCALES, SYMBOL_SCALES = (0.3, 3), (0.2,), (2.5,)
+
+
+def stay_ages(task: Task) -> np.ndarray:
+    """By item, how many steps ago the person last moved. Flicker between cells is no move."""
+
+    def find() -> np.ndarray:
+        moves = changes(task.codes)
+        if isinstance(task.space, Cells):
+            moves &= motion.has_moved(task)
+        return run_ages(np.cumsum(moves)).astype(np.intc)
+
+    return task.once("stay ages", find)
 
 
 class Questions:
@@ -65,12 +78,15 @@ class Questions:
 
     def open_steps(self) -> np.ndarray:
         """All but the steps of a stay at which nothing foresees a move. A user's column always may."""
-        is_open = run_ages(self.task.codes[:-1]) % STEPS_BETWEEN_LOOKS == 0
-        if self.task.are_visits or self.task.context or is_open.all():
-            return np.arange(len(is_open))
-        is_open |= contexts.alerts(self.task)
+        task = self.task
+        if task.are_visits or task.context:
+            return np.arange(len(task.codes) - 1)
+        ages, has_changed = stay_ages(task), changes(task.codes)
+        is_open = ((ages % STEPS_BETWEEN_LOOKS == 0) | has_changed & (ages < SETTLING_STEPS))[:-1]
+        if not is_open.all():
+            is_open |= contexts.alerts(task, ages)
         if motion.opinions in self.kinds:
-            is_open |= motion.alerts(self.task)
+            is_open |= motion.alerts(task)
         return np.flatnonzero(is_open)
 
     def answered(

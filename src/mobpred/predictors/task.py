@@ -58,8 +58,10 @@ class Task:
     is_training: np.ndarray | None = None  # None without a split
     guessed_at: np.ndarray | None = None  # at a horizon, the last item that is known, or -1
     _kept: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+    # What rests on the times and positions alone. Tasks that differ only in cell size may share it.
+    of_rows: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
-    @property
+    @cached_property
     def targets(self) -> np.ndarray:
         """The items that are guessed and scored."""
         items = np.arange(1, len(self.codes))
@@ -95,7 +97,7 @@ class Task:
         cast(np.ndarray, found.guessed_at)[item:] = item - 1
         return found
 
-    @property
+    @cached_property
     def steps(self) -> np.ndarray:
         return self.last_known(self.targets)
 
@@ -108,18 +110,19 @@ class Task:
         """By code, the item at which it first appears."""
         return np.flatnonzero(first_visits(self.codes))
 
-    def points(self, items: np.ndarray) -> np.ndarray:
-        """The centres of their locations, as unit vectors."""
+    @cached_property
+    def points(self) -> np.ndarray:
+        """By code, the centre of the location, as a unit vector."""
         space = cast(Space, self.space)
-        return unit_vectors(*space.centres(space.keys[self.codes[items]]))
+        return unit_vectors(*space.centres(space.keys))
 
     @property
     def context(self) -> dict[str, np.ndarray]:
         return {name: self.columns[name] for name in self.information.context}
 
-    @cached_property
+    @property
     def times(self) -> pd.DatetimeIndex | None:
-        return self.local_times() if self.information.known else None
+        return self.shared("times", self.local_times) if self.information.known else None
 
     @property
     def arrivals(self) -> pd.DatetimeIndex:
@@ -145,9 +148,11 @@ class Task:
             return cast(pd.DatetimeIndex, self.ends)[:-1]
         return self.arrivals[1:] if self.information.known == "next_arrival" else self.arrivals[:-1]
 
-    @cached_property
+    @property
     def clock(self) -> Clock | None:
-        return None if self.times is None else wall_clock(self.times, len(self.codes))
+        if (times := self.times) is None:
+            return None
+        return self.shared("clock", lambda: wall_clock(times, len(self.codes)))
 
     @cached_property
     def told_clock(self) -> Clock | None:
@@ -164,6 +169,11 @@ class Task:
         if key not in self.kept:
             self.kept[key] = make()
         return self.kept[key]
+
+    def shared(self, key: object, make: Callable[[], Made]) -> Made:
+        if key not in self.of_rows:
+            self.of_rows[key] = make()
+        return self.of_rows[key]
 
     @property
     def kept(self) -> dict[object, Any]:

@@ -1,5 +1,3 @@
 import numpy as np
 
-def nearest_earlier(
-    states: np.ndarray, asked: np.ndarray, count: int, look_back: int
-) -> np.ndarray: ...
+def nearest_earlier(states: np.ndarray, count: int, look_back: int) -> np.ndarray: ...

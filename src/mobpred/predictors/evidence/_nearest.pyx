@@ -5,17 +5,17 @@ import numpy as np
 from mobpred.predictors.evidence._top cimport keep_top
 
 
-def nearest_earlier(const float[:, ::1] states, const long long[::1] asked, int count, int look_back):
-    """For each column `asked` of four rows of `states`, the `count` nearest before it, or -1."""
-    result = np.full((asked.shape[0], count), -1, np.intc)
+def nearest_earlier(const float[:, ::1] states, int count, int look_back):
+    """For each column of four rows of `states`, the `count` nearest before it, or -1."""
+    result = np.full((states.shape[1], count), -1, np.intc)
     cdef int[:, ::1] found = result
     cdef float[::1] squares = np.empty(look_back, np.float32), top = np.empty(count, np.float32)
     cdef int[::1] slots = np.empty(count, np.intc)
-    cdef Py_ssize_t row, at, first, now
+    cdef Py_ssize_t at, first, now
     cdef int kept
     cdef float worst, a, b, c, d
-    for row in range(asked.shape[0]):
-        now, first, kept, worst = asked[row], max(asked[row] - look_back, 0), 0, 1e30
+    for now in range(states.shape[1]):
+        first, kept, worst = max(now - look_back, 0), 0, 1e30
         a, b, c, d = states[0, now], states[1, now], states[2, now], states[3, now]
         for at in range(first, now):
             squares[at - first] = (
@@ -27,7 +27,7 @@ def nearest_earlier(const float[:, ::1] states, const long long[::1] asked, int 
                 kept = keep_top(-squares[at - first], at, top, slots, kept)
                 worst = -top[kept - 1] if kept == count else worst
         for at in range(kept):
-            found[row, at] = slots[at]
+            found[now, at] = slots[at]
     return result
 
 

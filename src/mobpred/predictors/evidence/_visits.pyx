@@ -15,18 +15,16 @@ cdef enum:
     ANY, LAST_FEW, LAST_MANY, LAST_HOURS, LAST_DAYS, LAST_WEEKS, TODAY
     SAME_MINUTE, SAME_HOUR, NEAR_HOUR, NEAR_HOUR_LATELY, LIKE_DAY, SAME_WEEKDAY, AHEAD
     NEXT_THAT_DAY, NEXT_ON_LIKE_DAY, NEXT_THAT_WEEK
-    HERE, HERE_LATELY, HERE_NEAR_HOUR, HERE_ON_LIKE_DAY, HERE_ON_WEEKDAY, AFTER_TWO, AFTER_TWO_NEAR_HOUR
-    TO_HERE, SAME_OUTING
-    LIKE_WAIT, LIKE_TRIP, HERE_LIKE_TRIP, LIKE_ABSENCE, LEAVING_ON_LIKE_DAY, LEAVING_ON_WEEKDAY, LEAVING_HERE
+    LIKE_WAIT, HERE_LIKE_WAIT, LIKE_TRIP, HERE_LIKE_TRIP, LIKE_ABSENCE
+    LEAVING_ON_LIKE_DAY, LEAVING_ON_WEEKDAY, LEAVING_HERE
     SEEN, SINCE_LAST, SINCE_FIRST, STAY_MINUTES, WIDTH
 
 GROUPS = {
     "recency": "any last_few last_many last_hours last_days last_weeks today",
     "clock": "same_minute same_hour near_hour near_hour_lately like_day same_weekday ahead "
     "next_that_day next_on_like_day next_that_week",
-    "routes": "here here_lately here_near_hour here_on_like_day here_on_weekday after_two "
-    "after_two_near_hour to_here same_outing",
-    "durations": "wait trip here_trip absence leaving_on_like_day leaving_on_weekday leaving_here",
+    "durations": "wait here_wait trip here_trip absence "
+    "leaving_on_like_day leaving_on_weekday leaving_here",
 }
 COUNTS = tuple(f"{group}: {name}" for group, names in GROUPS.items() for name in names.split())
 
@@ -127,13 +125,13 @@ def gather(
     cdef int q, i, k, at, slot, here, apart, later, hours, days
     cdef long long ago
     cdef bint is_from_here
-    cdef float slow, lately, like, weekly, trip, absence, interval, leaves, total
+    cdef float slow, like, wait, trip, absence, interval, leaves, total
     cdef float* own
     cdef float leaving[WEEK_SLOTS]
     cdef float on_like_day[7][DAY_SLOTS]
     for q in range(steps.shape[0]):
         i, total = steps[q], 1e-9
-        here, lately = places[i], 1
+        here = places[i]
         for at in range(options.shape[1]):
             if options[q, at] >= 0:
                 option_of[options[q, at]] = at
@@ -185,7 +183,6 @@ def gather(
             later = came[k] - minute[i]
             own[AHEAD] += slow * SOON[later + DAY * (later < 0)]
             if k < i:
-                own[TO_HERE] += slow * (places[k + 1] == here)
                 own[STAY_MINUTES] += max(left[k] - arrival[k], 0)
             if not k:
                 continue
@@ -196,26 +193,16 @@ def gather(
             own[NEAR_HOUR] += slow * WITHIN_150[apart]
             own[LIKE_DAY] += slow * like * WITHIN_90[apart]
             own[NEAR_HOUR_LATELY] += OVER_21_DAYS[hours] * MANY[i - k] * WITHIN_90[apart]
-            weekly = WITHIN_90[apart] * (weekday[i] == weekday[k - 1] and ago >= DAY)
-            own[SAME_WEEKDAY] += slow * weekly
+            own[SAME_WEEKDAY] += slow * WITHIN_90[apart] * (weekday[i] == weekday[k - 1] and ago >= DAY)
             if told[i] - arrival[k - 1 - (k > 1 and is_from_here)] >= days * DAY:  # the first after this time
                 own[NEXT_THAT_DAY] += 1 / (1 + <float>0.2 * days)
                 own[NEXT_ON_LIKE_DAY] += LIKENESS[weekday[i], (weekday[i] + 6 * days) % 7] / (1 + <float>0.05 * days)
                 own[NEXT_THAT_WEEK] += (days % 7 == 0) / (1 + <float>0.05 * days)
-            own[SAME_OUTING] += slow * (k > 1 and places[k - 2] == here)
-            if is_from_here:
-                own[HERE] += slow
-                own[HERE_LATELY] += lately
-                own[HERE_NEAR_HOUR] += slow * WITHIN_150[apart]
-                own[HERE_ON_LIKE_DAY] += slow * like * WITHIN_90[apart]
-                own[HERE_ON_WEEKDAY] += weekly
-                if k > 1 and places[k - 2] == places[i - 1]:
-                    own[AFTER_TWO] += slow
-                    own[AFTER_TWO_NEAR_HOUR] += WITHIN_150[apart]
-                lately = max(lately * <float>0.75, <float>1e-9)
             slot, trip = left_slot[k - 1], slow * alike(log_trip[i] - log_trip[k - 1])
             leaves = slow * on_like_day[slot // DAY_SLOTS][slot % DAY_SLOTS]
-            own[LIKE_WAIT] += slow * alike(log_wait[i] - log_wait[k - 1]) * WITHIN_150[apart]
+            wait = slow * alike(log_wait[i] - log_wait[k - 1])
+            own[LIKE_WAIT] += wait * WITHIN_150[apart]
+            own[HERE_LIKE_WAIT] += wait * is_from_here
             own[LIKE_TRIP] += trip
             own[HERE_LIKE_TRIP] += trip * is_from_here
             own[LEAVING_ON_LIKE_DAY] += leaves

@@ -60,10 +60,12 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
         yield Opinion(partial(features, steps, votes, copied), keys[proposed])
 
 
-def alerts(task: Task) -> np.ndarray:
-    """The steps at which moves often came after as long a stay or at this time, or one came a cycle ago."""
-    here, moves = task.codes[:-1], task.codes[1:] != task.codes[:-1]
-    age, steps = run_ages(here).astype(np.intc), np.arange(len(here))
+def alerts(task: Task, ages: np.ndarray) -> np.ndarray:
+    """The steps at which moves often came after as long a stay or at this time, or one came a cycle ago.
+
+    `ages` says, by item, how many steps the stay has lasted.
+    """
+    here, age, moves, steps = task.codes[:-1], ages[:-1], ages[1:] == 0, np.arange(len(ages) - 1)
     echoes = [
         (lags[:-1] > 0) & (steps >= lags[:-1]) & moves[steps - lags[:-1]]
         for lags in _cycles(task)[:3]

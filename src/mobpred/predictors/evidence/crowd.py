@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 NEIGHBOURS = 24
 NEAR_M = 200
 PROPOSALS = 20
+FEW_ROWS = 16  # as for the hours, whose rows are long and so slow to search
 QUARTILES = (0.25, 0.5, 0.75)
 
 
@@ -135,6 +136,8 @@ class Others:
         for kind, key in self.keys.items():
             keys, key_of = np.unique(key[steps], return_inverse=True)
             rows = self._rows(kind, keys)
+            if len(keys) <= FEW_ROWS:
+                rows = rows.toarray()
             counts = rows[key_of.repeat(places.shape[1]), places.ravel()].reshape(places.shape)
             totals = rows.sum(axis=1)[key_of, None]
             expected = totals * (people + 0.1) / (self.people.sum() + 1)

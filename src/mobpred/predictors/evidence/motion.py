@@ -29,23 +29,32 @@ NEAREST_FIRST = 1 / np.arange(2, POINTS + 2) / np.sum(1 / np.arange(2, POINTS + 
 CLOUDS = ("straight on", "slower", "near here", "as after like moves", "as on earlier passes")
 
 
-def moves_into(task: Task, items: np.ndarray) -> np.ndarray:
-    """From the item before each."""
-    return _offsets(task, (items - 1).clip(0), *_positions(task, items))
+def hops(task: Task) -> np.ndarray:
+    """By item, the move from the item before it."""
+    items = np.arange(len(task.codes))
+    return task.shared("hops", lambda: _offsets(task, (items - 1).clip(0), *_positions(task, items)))
 
 
-def waits(task: Task, steps: np.ndarray) -> np.ndarray:
-    """In time steps, the gap before each. It is 1 where there was none."""
-    if not task.step_minutes or task.times is None:
-        return np.ones(len(steps))
-    time_us = task.times.as_unit("us").asi8
-    found = (time_us[steps] - time_us[(steps - 1).clip(0)]) / (task.step_minutes * MINUTE_US)
-    return np.where(found > 1.5, found, 1)
+def has_moved(task: Task) -> np.ndarray:
+    """By item, whether it is further from the one before than noise would take it."""
+    return task.shared("has moved", lambda: abs(hops(task)) > STILL_M)
+
+
+def waits(task: Task) -> np.ndarray:
+    """In time steps, the gap before each item. It is 1 where there was none."""
+
+    def find() -> np.ndarray:
+        if not task.step_minutes or task.times is None:
+            return np.ones(len(task.codes))
+        found = np.diff(task.time_us, prepend=task.time_us[0]) / (task.step_minutes * MINUTE_US)
+        return np.where(found > 1.5, found, 1)
+
+    return task.shared("waits", find)
 
 
 def paces(task: Task, steps: np.ndarray) -> np.ndarray:
     """The latest move. After a gap, it is one time step's share of the move across the gap."""
-    return moves_into(task, steps) / waits(task, steps)
+    return hops(task)[steps] / waits(task)[steps]
 
 
 def cells_after(task: Task, steps: np.ndarray, moves: np.ndarray) -> np.ndarray:
@@ -60,8 +69,7 @@ def alerts(task: Task) -> np.ndarray:
     """The steps that are under way: the person has just changed cell, or will at their pace."""
 
     def find() -> np.ndarray:
-        (lat, lon), keys = _positions(task, slice(None)), cast(Cells, task.space).keys
-        found = np.append(False, abs(np.diff(lat)) + abs(np.diff(lon)) > STILL_M / DEGREE_M)[:-1]
+        found, keys = has_moved(task)[:-1].copy(), cast(Cells, task.space).keys
         steps = np.flatnonzero(found & ~changes(task.codes[:-1]))
         found[steps] = cells_after(task, steps, paces(task, steps)) != keys[task.codes[steps]]
         return found
@@ -70,18 +78,14 @@ def alerts(task: Task) -> np.ndarray:
 
 
 def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
-    """All is worked out for the steps under way alone, and `own` numbers those."""
-    space, is_moving = cast(Cells, task.space), alerts(task)
-    moving, side_m = np.flatnonzero(is_moving), space.side_m
-    pace, earlier, then = paces(task, moving), paces(task, moving - 1), moves_into(task, moving + 1)
-    speeds, turn = np.log(np.abs([pace, earlier]) + STILL_M), np.angle(pace * earlier.conj())
-    states = np.array([2 * speeds[0], speeds[1], np.cos(turn), np.sin(turn)], np.float32)
-    here = _offsets(task, 0, *_positions(task, moving))
-    passes = np.array(
-        [2 * here.real, 2 * here.imag, (here - pace).real, (here - pace).imag], np.float32
-    )
+    """All is worked out for the steps after a move alone, and `own` numbers those."""
+    space, is_under_way = cast(Cells, task.space), alerts(task)
+    moving, side_m = np.flatnonzero(has_moved(task)[:-1]), space.side_m
+    pace, then = paces(task, moving), hops(task)[moving + 1]
+    like, near = task.shared("precedents", lambda: _precedents(task, moving))
     ruler, reached = cells_after(task, moving, pace), space.keys[task.codes[moving + 1]]
-    right, trials = tallies(np.zeros(len(moving), np.intc), (ruler == reached).view(np.uint8), 0.95)
+    is_right = (ruler == reached).view(np.uint8)
+    right, trials = tallies(is_under_way[moving].astype(np.intc), is_right, 0.95)
     record = np.log((right + 0.3) / (trials - right + 1)) / 2
 
     def features(rows: np.ndarray, own: np.ndarray, votes: Votes, options: Options) -> Features:
@@ -109,23 +113,34 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
         return {tuple(f"motion: {name}" for name in names): found}
 
     for steps in pieces:
-        rows = np.flatnonzero(is_moving[steps])
+        rows = np.flatnonzero(is_under_way[steps])
         own = np.searchsorted(moving, steps[rows])
-        like = nearest_earlier(states, own, POINTS, LOOK_BACK_STATES)
-        near = nearest_earlier(passes, own, POINTS, LOOK_BACK_PASSES)
         now, blur = pace[own, None], DISC * (abs(pace[own, None]) / 4 + 10)
-        alike = then[like] * (now + 1) / (pace[like] + 1)  # turned and scaled to the present move
+        alike = then[like[own]] * (now + 1) / (pace[like[own]] + 1)  # turned and scaled to this move
         moves = now + blur, 0.6 * now + 2 * blur, DISC * (abs(now) / 10 + 30), alike
-        cells = [*cells_after(task, steps[rows, None], np.array(moves)), reached[near]]
+        cells = [*cells_after(task, steps[rows, None], np.array(moves)), reached[near[own]]]
         even = np.full((3, *blur.shape), 1 / POINTS)
-        weights = [*even, NEAREST_FIRST * (like >= 0), NEAREST_FIRST * (near >= 0)]
+        weights = [*even, *(NEAREST_FIRST * (each[own] >= 0) for each in (like, near))]
         votes = np.stack(cells, axis=1), np.stack(weights, axis=1, dtype=np.float32)
         proposed = np.full((len(steps), PROPOSALS), -1)
         proposed[rows] = np.column_stack([ruler[own], _votes.elected(*votes, PROPOSALS - 1)])
         yield Opinion(partial(features, rows, own, votes), proposed)
 
 
-def _positions(task: Task, items: np.ndarray | slice | int) -> Positions:
+def _precedents(task: Task, moving: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of those steps, the earlier ones with the most alike moves, and the nearest passes."""
+    pace, earlier = paces(task, moving), paces(task, moving - 1)
+    speeds, turn = np.log(np.abs([pace, earlier]) + STILL_M), np.angle(pace * earlier.conj())
+    here = _offsets(task, 0, *_positions(task, moving))
+    states = [2 * speeds[0], speeds[1], np.cos(turn), np.sin(turn)]
+    passes = [2 * here.real, 2 * here.imag, (here - pace).real, (here - pace).imag]
+    return (
+        nearest_earlier(np.array(states, np.float32), POINTS, LOOK_BACK_STATES),
+        nearest_earlier(np.array(passes, np.float32), POINTS, LOOK_BACK_PASSES),
+    )
+
+
+def _positions(task: Task, items: np.ndarray | int) -> Positions:
     return cast(np.ndarray, task.lat)[items], cast(np.ndarray, task.lon)[items]
 
 

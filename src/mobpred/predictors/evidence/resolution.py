@@ -18,7 +18,7 @@ NAMES = {
 
 
 def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
-    waits, side_m = motion.waits(task, np.arange(len(task.codes))), cast(Cells, task.space).side_m
+    waits, side_m = motion.waits(task), cast(Cells, task.space).side_m
     gaps = np.cumsum(waits > 1)
     sizes = np.log([(task.step_minutes or 15) / 15, (side_m / 400) ** 0.5])
 

@@ -1,4 +1,4 @@
-"""What earlier visits say of each place: how lately, at what time, from where, and after how long."""
+"""What earlier visits say of each place: how lately, at what time, and after how long."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -42,8 +42,7 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
             "recency: never visited": ~is_known,
             "recency: visited once": visits == 1,
             "recency: visits since": np.log1p(since_last) / 2,
-            "routes: the place before": since_last == 1,
-            "routes: the place before that": since_last == 2,
+            "recency: the place before": since_last == 1,
             "recency: time since": is_known * absence / 2,
             "recency: time since the first": is_known * log_minutes(told[at] - first) / 2,
             "clock: off a whole day": is_known * np.cos((told[at] - last) * (2 * np.pi / 1440)),
