@@ -1,6 +1,5 @@
 """From Arrow tables of people to the DataFrames that users get."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.core.rows import CONTEXT, LABEL, TIME
+from mobpred.core.threads import all_in_threads
 from mobpred.io.people import rows_by_user
-from mobpred.io.values.arrays import as_numpy
-from mobpred.io.values.labels import label_numbers
+from mobpred.io.values.arrays import as_numbers, as_numpy
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:
@@ -31,14 +30,13 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
             )
         if values.type == LABEL:
             return pd.Categorical.from_codes(
-                in_order(label_numbers(values)), values.dictionary.to_pandas()
+                in_order(as_numbers(values)), values.dictionary.to_pandas()
             )
         if values.type == TIME:
-            micros = in_order(as_numpy(values).view(np.int64))
+            micros = in_order(as_numbers(values))
             return pd.DatetimeIndex(micros, dtype="datetime64[us, UTC]", copy=False).array
         return in_order(as_numpy(values))
 
     names = table.column_names
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        columns = zip(names, pool.map(column, names), strict=True)
-        return pd.DataFrame({name.removeprefix(CONTEXT): c for name, c in columns}, copy=False)
+    columns = zip(names, all_in_threads(column, names), strict=True)
+    return pd.DataFrame({name.removeprefix(CONTEXT): c for name, c in columns}, copy=False)

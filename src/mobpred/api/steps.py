@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -18,9 +17,9 @@ from mobpred.core.notes import Notes
 from mobpred.core.person import Person
 from mobpred.core.rows import TIME, repeated
 from mobpred.core.settings import ReadSettings
+from mobpred.core.threads import all_in_threads
 from mobpred.io.people import joined, person_starts, split_people
-from mobpred.io.values.arrays import as_numpy
-from mobpred.io.values.labels import label_numbers
+from mobpred.io.values.arrays import as_numbers, as_numpy
 from mobpred.results.settings import Settings
 from mobpred.symbols.bins import bin_numbers
 from mobpred.symbols.check_ins import is_clocked
@@ -170,17 +169,16 @@ def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
     # Many people go at once, in parts that fit the processor's cache.
     starts = person_starts(table)
     cuts = [*starts[changes(starts // FIXES_AT_ONCE)].tolist(), len(table)]
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        parts = list(pool.map(lambda ends: _stops_in(table[slice(*ends)], rules), pairwise(cuts)))
+    parts = all_in_threads(lambda ends: _stops_in(table[slice(*ends)], rules), pairwise(cuts))
     return to_frame(joined(parts))
 
 
 def _stops_in(table: pa.Table, settings: PeriodSettings) -> pa.Table:
-    time_us, lat, lon = (as_numpy(table[name]) for name in ("time", "lat", "lon"))
-    time_us, starts = time_us.view(np.int64), person_starts(table)
+    time_us, lat, lon = (as_numbers(table[name]) for name in ("time", "lat", "lon"))
+    starts = person_starts(table)
     bounds, are_fixes = np.append(starts, len(table)), "end" not in table.column_names
     if are_fixes and settings.silences == "ignore" and settings.bin_minutes:
-        is_new_person = changes(label_numbers(table["user"].chunk(0)))
+        is_new_person = changes(as_numbers(table["user"]))
         is_first = changes(bin_numbers(time_us, settings.bin_minutes)) | is_new_person
         if not is_first.all():
             return _stops_in(table.filter(is_first), settings)

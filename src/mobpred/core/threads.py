@@ -1,4 +1,4 @@
-"""Parsing on as many threads as Arrow may use."""
+"""Work on as many threads as Arrow may use."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +9,12 @@ import pyarrow as pa
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def all_in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """For a few large items, which all start at once."""
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(function, items))
 
 
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -1,7 +1,6 @@
 """Puts rows in order of person and time, and splits them into people."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -13,12 +12,13 @@ from mobpred.core.notes import Notes
 from mobpred.core.person import EVENT_KINDS, Events, Person
 from mobpred.core.rows import CONTEXT, LABEL, is_events
 from mobpred.core.settings import ReadSettings
+from mobpred.core.threads import all_in_threads
 from mobpred.io.assembled.checks import checked
 from mobpred.io.assembled.ties import oldest_first
 from mobpred.io.assembled.trajectories import mended_trajectories
 from mobpred.io.screen import form_of
 from mobpred.io.values.arrays import as_numbers, as_numpy
-from mobpred.io.values.labels import label_array, label_numbers
+from mobpred.io.values.labels import label_array
 from mobpred.io.values.times import MISSING
 
 
@@ -29,8 +29,7 @@ def joined(tables: list[pa.Table]) -> pa.Table:
     columns = dict(zip(table.column_names, table.columns, strict=True))
     del table
     names = list(columns)
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return pa.table(list(pool.map(lambda name: _unbroken(columns.pop(name)), names)), names)
+    return pa.table(all_in_threads(lambda name: _unbroken(columns.pop(name)), names), names)
 
 
 def by_person(tables: list[pa.Table]) -> pa.Table:
@@ -111,10 +110,11 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
             user: Events(*(c[rows] for c in columns)) for user, rows in rows_by_user(events)
         }
     arrays = {name: as_numbers(fixes[name]) for name in fixes.column_names}
+    context = [name.removeprefix(CONTEXT) for name in arrays if name.startswith(CONTEXT)]
     labels = {
-        name.removeprefix(CONTEXT): fixes[name].chunk(0).dictionary.to_pylist()
-        for name in fixes.column_names
-        if name.startswith(CONTEXT) and fixes[name].type == LABEL
+        name: fixes[CONTEXT + name].chunk(0).dictionary.to_pylist()
+        for name in context
+        if fixes[CONTEXT + name].type == LABEL
     }
     ids = fixes["location"].chunk(0).dictionary if "location" in arrays else None
     for user, rows in rows_by_user(fixes):
@@ -126,14 +126,10 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
             lat,
             lon,
             location=None if ids is None else _locations(own, len(ids)),
-            trajectory=mended_trajectories(time_us, own["trajectory"])
-            if "trajectory" in own
-            else None,
+            trajectory=mended_trajectories(time_us, own.get("trajectory")),
             events=events_of.get(user, Events()),
-            end_us=_ends_us(own),
-            context={
-                name.removeprefix(CONTEXT): own[name] for name in own if name.startswith(CONTEXT)
-            },
+            end_us=own["end"] if "end" in own and own["end"][0] != MISSING else None,
+            context={name: own[CONTEXT + name] for name in context},
             context_labels=labels,
             location_ids=ids,
             accuracy_m=_if_stated(own.get("accuracy")),
@@ -143,9 +139,8 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
 
 def _locations(own: dict[str, np.ndarray], id_count: int) -> np.ndarray | None:
     """Among rows with ids, each position that lacks one is a place of its own."""
-    if own["location"].max() < 0:
+    if (codes := own["location"]).max() < 0:
         return None
-    codes = own["location"]
     if (is_blank := codes < 0).any():
         _, spot = np.unique(own["lat"][is_blank] + 1j * own["lon"][is_blank], return_inverse=True)
         codes = codes.copy()
@@ -155,11 +150,6 @@ def _locations(own: dict[str, np.ndarray], id_count: int) -> np.ndarray | None:
 
 def _if_stated(values: np.ndarray | None) -> np.ndarray | None:
     return values if values is not None and (np.abs(values) > 0).any() else None
-
-
-def _ends_us(own: dict[str, np.ndarray]) -> np.ndarray | None:
-    """Only people with a file of stays have ends."""
-    return own["end"] if "end" in own and own["end"][0] != MISSING else None
 
 
 def _positions(own: dict[str, np.ndarray]) -> list[np.ndarray]:
@@ -183,7 +173,7 @@ def _unbroken(column: pa.ChunkedArray) -> pa.Array:
     label = row = 0
     for chunk in column.chunks if len(labels.dictionary) != 1 or column.null_count else ():
         own = np.append(numbers[label : label + len(chunk.dictionary)], np.int32(-1))
-        np.take(own, label_numbers(chunk), out=indices[row : row + len(chunk)], mode="wrap")
+        np.take(own, as_numbers(chunk), out=indices[row : row + len(chunk)], mode="wrap")
         label, row = label + len(chunk.dictionary), row + len(chunk)
     return label_array(indices, labels.dictionary)
 

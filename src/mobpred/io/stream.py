@@ -13,6 +13,7 @@ from mobpred.core.settings import ReadSettings
 from mobpred.io.conversions import how_to_convert
 from mobpred.io.formats import FORMATS, KNOWN_SUFFIXES
 from mobpred.io.protocol import InputFile, file_by_file
+from mobpred.io.values.arrays import as_array
 
 
 def stream_tables(
@@ -23,8 +24,14 @@ def stream_tables(
     for name, alike in groupby(wanted, lambda file: file.format):
         read = FORMATS[name].read if name else _refuse
         for table in read(list(alike), settings, notes):
-            if settings.context and not is_events(table):
-                _require_context(table, settings.context[0], name)
+            lacking = [
+                each for each in settings.context if CONTEXT + each not in table.column_names
+            ]
+            if lacking and not is_events(table):
+                raise MobpredError(
+                    f"The setting `context` names the column `{lacking[0]}`, but files of the format "
+                    f"{name} have only the columns user, time, lat and lon."
+                )
             yield only_users(table, settings, notes)
 
 
@@ -36,21 +43,11 @@ def _refuse(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[p
     )
 
 
-def _require_context(table: pa.Table, column: str, format_name: str) -> None:
-    if CONTEXT + column not in table.column_names:
-        raise MobpredError(
-            f"The setting `context` names the column `{column}`, but files of the format "
-            f"{format_name} have only the columns user, time, lat and lon."
-        )
-
-
 def only_users(table: pa.Table, settings: ReadSettings, notes: Notes) -> pa.Table:
     """The rows of the people in the setting `users`, who are noted as found."""
     if settings.users is None:
         return table
-    user = (
-        table["user"].chunk(0) if table["user"].num_chunks == 1 else table["user"].combine_chunks()
-    )
+    user = as_array(table["user"])
     is_wanted = pc.is_in(user.dictionary, pa.array(settings.users))
     if not pc.all(is_wanted, min_count=0).as_py():
         table = table.filter(is_wanted.take(user.indices))

@@ -4,12 +4,14 @@ from libc.math cimport fabs
 
 import numpy as np
 
-cdef double METRES_PER_DEGREE = 111_195, TURN_SECONDS = 21 * 60, TURN_M_S = 4, SAME_M = 200
+from mobpred.io.values.positions import METRES_PER_DEGREE
+
+cdef double DEGREE_M = METRES_PER_DEGREE, TURN_SECONDS = 21 * 60, TURN_M_S = 4, SAME_M = 200
 
 
 cdef inline double apart_m(const double* lat, const double* lon, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
     """At most."""
-    return (fabs(lat[a] - lat[b]) + fabs(lon[a] - lon[b])) * METRES_PER_DEGREE
+    return (fabs(lat[a] - lat[b]) + fabs(lon[a] - lon[b])) * DEGREE_M
 
 
 def leaps(

@@ -15,7 +15,7 @@ from mobpred.io.assembled.ties import BY_FILE_ORDER, DUPLICATE, duplicates, roun
 from mobpred.io.screen import NO_POSITION, form_of
 from mobpred.io.values.arrays import as_numbers, as_numpy
 from mobpred.io.values.context import numbers_or_labels
-from mobpred.io.values.labels import label_array, label_numbers
+from mobpred.io.values.labels import label_array
 
 MAX_RIVAL_SHARE = 0.25
 ORIGINS = ("device", "source", "run")  # where a row came from, which only these checks need
@@ -92,7 +92,7 @@ def _left_behind(own: pa.Table, time_us: np.ndarray, user: str) -> np.ndarray:
         return np.zeros(len(own), bool)
     devices = own["device"].chunk(0)
     lat, lon = as_numpy(own["lat"]), as_numpy(own["lon"])
-    is_dropped, is_rival = left_behind(time_us, lat, lon, label_numbers(devices))
+    is_dropped, is_rival = left_behind(time_us, lat, lon, as_numbers(devices))
     if is_rival.mean() > MAX_RIVAL_SHARE:
         rival = str(devices[int(is_rival.argmax())].as_py())
         if rival.startswith(f"{user}/"):  # a file in the person's folder
@@ -116,7 +116,7 @@ def _require_stays_or_fixes(table: pa.Table, people: People) -> None:
 def _without_rare_ids(table: pa.Table, people: People, notes: Notes) -> pa.Table:
     """Location ids cannot be a person's places if most of the person's positions lack one."""
     ids = table["location"].chunk(0)
-    codes = label_numbers(ids).copy()
+    codes = as_numbers(ids).copy()
     for _, rows in people:
         if np.mean(codes[rows] < 0) > 0.5:
             notes.counts["replaced", RARE_ID] += int(np.sum(codes[rows] >= 0))

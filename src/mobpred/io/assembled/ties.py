@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mobpred.core.units import HOUR_US
+from mobpred.core.units import DAY_US, HOUR_US
 
 DUPLICATE = "exact duplicate of another row"
 BY_FILE_ORDER = "rows with equal times, for which the order of the file decides"
@@ -30,8 +30,6 @@ def duplicates(rows: pd.DataFrame, run: np.ndarray, is_rounded: np.ndarray) -> n
 def rounding_us(time_us: np.ndarray) -> int:
     """A day for bare dates, between which a clock change may lie, or an hour, or else 0."""
     hours, rest = np.divmod(np.diff(time_us), HOUR_US)
-    return (
-        0
-        if rest.any()
-        else HOUR_US * (24 if ((hours + 1) % 24 < 3).all() and 1 not in hours else 1)
-    )
+    if rest.any():
+        return 0
+    return DAY_US if ((hours + 1) % 24 < 3).all() and 1 not in hours else HOUR_US

@@ -8,9 +8,9 @@ from mobpred.core.units import HOUR_US
 MAX_PAUSE_US = 1 * HOUR_US
 
 
-def mended_trajectories(time_us: np.ndarray, ids: np.ndarray) -> np.ndarray | None:
+def mended_trajectories(time_us: np.ndarray, ids: np.ndarray | None) -> np.ndarray | None:
     """A code for each trajectory, given one person's ids in time order, with -1 for blank."""
-    if ids.max() < 0:
+    if ids is None or ids.max() < 0:
         return None
     starts = np.append(0, np.flatnonzero(np.diff(ids)) + 1)
     ends = np.append(starts[1:], len(ids))
@@ -20,9 +20,8 @@ def mended_trajectories(time_us: np.ndarray, ids: np.ndarray) -> np.ndarray | No
     # Blanks within one trajectory are part of it. Other runs of blanks are trajectories themselves.
     before, after = np.append(-1, run_ids[:-1]), np.append(run_ids[1:], -1)
     fresh = -2 - np.arange(len(run_ids))
-    run_ids = np.where(
-        run_ids >= 0, run_ids, np.where((before == after) & (after >= 0), after, fresh)
-    )
+    for_blanks = np.where((before == after) & (after >= 0), after, fresh)
+    run_ids = np.where(run_ids >= 0, run_ids, for_blanks)
     # An id that comes back after a long pause, with other trajectories in it, is being reused.
     by_id = np.argsort(run_ids, kind="stable")
     left_us, back_us = time_us[ends[by_id[:-1]] - 1], time_us[starts[by_id[1:]]]

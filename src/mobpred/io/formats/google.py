@@ -18,7 +18,7 @@ from mobpred.io.screen import screen
 from mobpred.io.text import Text
 from mobpred.io.values.labels import parse_labels
 from mobpred.io.values.positions import from_e7
-from mobpred.io.values.times import MISSING, TimeParser
+from mobpred.io.values.times import MISSING, TimeParser, as_time
 
 SUFFIXES = (".json",)
 MAX_WHOLE_BYTES = 2 << 30  # for documents that cannot be read a piece at a time
@@ -129,9 +129,8 @@ def _record_fixes(records: list[Record], times: TimeParser) -> dict:
     stamps = [record.timestamp and str(record.timestamp) for record in records]
     found = times.columns(pa.array([stamp or None for stamp in stamps], pa.string()))
     millis = np.array([record.timestamp_ms for record in records], float)
-    older = np.where(np.abs(millis) < 1e15, millis * 1000, MISSING).astype(np.int64)
     return found | {
-        "time": np.where(found["time"] == MISSING, older, found["time"]),
+        "time": np.where(found["time"] == MISSING, as_time(millis * 1000), found["time"]),
         "lat": from_e7([record.latitude_e7 for record in records]),
         "lon": from_e7([record.longitude_e7 for record in records]),
         "accuracy": np.array([record.accuracy for record in records], float),

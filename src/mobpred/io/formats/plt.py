@@ -13,7 +13,6 @@ from mobpred.core.notes import Notes
 from mobpred.core.rows import repeated
 from mobpred.core.settings import ReadSettings
 from mobpred.core.threads import in_threads
-from mobpred.core.units import SECOND_US
 from mobpred.io.archives import open_zip, visible_names
 from mobpred.io.file_errors import reading
 from mobpred.io.formats._plt import parse
@@ -21,7 +20,7 @@ from mobpred.io.protocol import InputFile, by_suffix
 from mobpred.io.screen import require_mostly_usable, screen
 from mobpred.io.text import open_bytes
 from mobpred.io.values.labels import id_from_name
-from mobpred.io.values.times import EXCEL_DAY_OF_1970, MISSING
+from mobpred.io.values.times import from_excel_days
 
 SUFFIXES = (".plt", ".zip")
 COMPANIONS = ("labels.txt", ".pdf", ".zip")  # the modes of transport, the user guide, the download
@@ -126,13 +125,11 @@ def _rows(content: bytes) -> np.ndarray:
 
 def _table(rows: dict[InputFile, np.ndarray], notes: Notes) -> pa.Table:
     lat, lon, days = (np.concatenate([each[:, at] for each in rows.values()]) for at in range(3))
-    micros = np.rint((days - EXCEL_DAY_OF_1970) * 86_400) * SECOND_US
-    micros[~(np.abs(micros) < 1e18)] = MISSING
     file = np.repeat(np.arange(len(rows), dtype=np.int32), [len(each) for each in rows.values()])
     names = [Path(file.path).name.split(".")[0] for file in rows]
     columns = {
         "user": repeated(next(iter(rows)).owner, len(lat)),
-        "time": micros.astype(np.int64),
+        "time": from_excel_days(days),
         "lat": lat,
         "lon": lon,
         "trajectory": pa.DictionaryArray.from_arrays(file, names, safe=False),

@@ -11,7 +11,7 @@ from mobpred.core.notes import Notes
 from mobpred.core.units import MINUTE_US
 from mobpred.io.values.arrays import NUMERAL
 from mobpred.io.values.positions import parse_points
-from mobpred.io.values.times import MISSING, TimeParser
+from mobpred.io.values.times import MISSING, TimeParser, as_time
 
 VISIT_STEP_US = 5 * MINUTE_US
 MAX_VISIT_FIXES = 20_000_000  # 190 years of visits
@@ -45,48 +45,40 @@ class Segment(msgspec.Struct, rename="camel", gc=False):
     start_time_timezone_utc_offset_minutes: float | None = None
 
 
-def timeline_fixes(
-    segments: list[Segment], times: TimeParser, notes: Notes
-) -> dict[str, np.ndarray]:
+Fixes = dict[str, np.ndarray]
+Visits = list[tuple[Segment, Visit]]
+
+
+def timeline_fixes(segments: list[Segment], times: TimeParser, notes: Notes) -> Fixes:
     """Path points, except where a visit replaces them. Of nested visits, the top level counts."""
     notes.assume("a Timeline's fixes are its paths and visits, not its activities or raw signals")
-    layers: dict[int, list[tuple[Segment, Visit]]] = {}
+    layers: dict[int, Visits] = {}
     for segment in segments:
         if segment.visit:
             layers.setdefault(segment.visit.hierarchy_level, []).append((segment, segment.visit))
-    fixes = _path_fixes(segments, times)
+    starts = times.columns(_text([segment.start_time for segment in segments]))
+    fixes = _path_fixes(segments, starts["time"], times)
     for level in sorted(layers, reverse=True):
         fixes = _with_visits(fixes, layers[level], times, notes)
     # Android writes every time in the phone's present zone, and the local offset beside it.
-    starts = times.columns(_text([segment.start_time for segment in segments]))
-    offset = np.array(
-        [each.start_time_timezone_utc_offset_minutes for each in segments], np.float32
-    )
+    offset = np.array([each.start_time_timezone_utc_offset_minutes for each in segments], float)
     offset = starts.get("offset", offset) if np.isnan(offset).all() else offset
     known = pd.Series(offset, starts["time"]).dropna().groupby(level=0).last()
     return fixes | {"offset": known.reindex(fixes["time"], method="ffill").to_numpy(np.float32)}
 
 
-def _path_fixes(segments: list[Segment], times: TimeParser) -> dict[str, np.ndarray]:
+def _path_fixes(segments: list[Segment], starts: np.ndarray, times: TimeParser) -> Fixes:
     points = [point for segment in segments for point in segment.timeline_path]
-    starts = times.parse(_text([segment.start_time for segment in segments]))
     start = np.repeat(starts, [len(segment.timeline_path) for segment in segments])
     minutes = np.array([point.duration_minutes_offset_from_start_time for point in points], float)
-    is_known = (start != MISSING) & (np.abs(minutes) < 1e9)
-    offset_time = np.where(is_known, start + minutes * MINUTE_US, MISSING).astype(np.int64)
     time = times.parse(_text([point.time for point in points]))
     lat, lon = _positions([point.point for point in points])
     accuracy = np.array([point.accuracy_meters for point in points], float)
-    time = np.where(time == MISSING, offset_time, time)
+    time = np.where(time == MISSING, as_time(start + minutes * MINUTE_US), time)
     return {"time": time, "lat": lat, "lon": lon, "accuracy": accuracy}
 
 
-def _with_visits(
-    fixes: dict[str, np.ndarray],
-    visits: list[tuple[Segment, Visit]],
-    times: TimeParser,
-    notes: Notes,
-) -> dict[str, np.ndarray]:
+def _with_visits(fixes: Fixes, visits: Visits, times: TimeParser, notes: Notes) -> Fixes:
     start = times.parse(_text([segment.start_time for segment, _ in visits]))
     end = times.parse(_text([segment.end_time for segment, _ in visits]))
     places = (visit.top_candidate.place_location for _, visit in visits)

@@ -10,7 +10,7 @@ from mobpred.core.errors import MobpredError
 from mobpred.core.rows import CONTEXT
 from mobpred.core.settings import ReadSettings
 from mobpred.io.tables.tabular import Tabular
-from mobpred.io.values.arrays import Column, is_scalar
+from mobpred.io.values.arrays import Column, as_numbers, is_scalar
 from mobpred.io.values.columns import (
     PLACES,
     listing,
@@ -21,7 +21,6 @@ from mobpred.io.values.columns import (
     trace_roles,
 )
 from mobpred.io.values.context import as_text_labels
-from mobpred.io.values.labels import label_numbers
 from mobpred.io.values.offsets import parse_offsets
 from mobpred.io.values.positions import parse_degrees, parse_points
 
@@ -132,7 +131,7 @@ def _place_column(table: Tabular, roles: dict[str, int]) -> dict[str, int]:
     ids, where = table.sample([free[name], placing])
     if not is_scalar(ids):
         return {}
-    codes = label_numbers(as_text_labels(ids))
+    codes = as_numbers(as_text_labels(ids))
     places = len(np.unique(codes))
     is_from_read = name == "location" and pa.types.is_dictionary(ids.type)
     if "end" in roles or is_from_read:

@@ -15,9 +15,8 @@ from mobpred.core.errors import MobpredError
 from mobpred.io.people import joined
 from mobpred.io.tables.mixing import Trace
 from mobpred.io.tables.tabular import SAMPLE_ROWS, Tabular
-from mobpred.io.values.arrays import Column, is_scalar
+from mobpred.io.values.arrays import Column, as_numbers, is_scalar
 from mobpred.io.values.context import as_text_labels
-from mobpred.io.values.labels import label_numbers
 
 SUSPECT = "suspect:"
 FIRST_CHECK_ROWS = 1_000_000
@@ -78,7 +77,7 @@ def _require_one_person(rows: pa.Table) -> None:
     trace, evidence = Trace(rows), {}
     for role in (role for role in rows.column_names if role.startswith(SUSPECT)):
         name, labels = role.removeprefix(SUSPECT), rows[role].chunk(0)
-        groups = label_numbers(labels)
+        groups = as_numbers(labels)
         count = np.count_nonzero(np.bincount(groups + 1)[1:])
         if not 1 < count < len(rows) - labels.null_count:
             continue

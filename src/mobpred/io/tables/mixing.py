@@ -5,8 +5,7 @@ import pandas as pd
 import pyarrow as pa
 
 from mobpred.core.units import HOUR_US, SECOND_US
-from mobpred.io.values.arrays import as_numpy
-from mobpred.io.values.labels import label_numbers
+from mobpred.io.values.arrays import as_numbers, as_numpy
 from mobpred.io.values.positions import METRES_PER_DEGREE, apart_m
 
 ELSEWHERE_M = 200
@@ -21,7 +20,7 @@ class Trace:
     """Rows in time order. Groups are given in the order of the file, with -1 for none."""
 
     def __init__(self, rows: pa.Table) -> None:
-        time_us = as_numpy(rows["time"]).view(np.int64)
+        time_us = as_numbers(rows["time"])
         self.order = np.argsort(time_us, kind="stable")
         self.time_us = time_us[self.order]
         self.has_positions = "lat" in rows.column_names
@@ -30,7 +29,7 @@ class Trace:
             north, east = (x * METRES_PER_DEGREE // ELSEWHERE_M for x in (self.lat, self.lon))
             self.spot = pd.factorize(north * 1e6 + east)[0]
         else:
-            self.spot = label_numbers(rows["location"].chunk(0))[self.order]
+            self.spot = as_numbers(rows["location"])[self.order]
 
     def own_steps(self, in_file: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row that has a later one in its group, and the next of those."""

@@ -20,10 +20,10 @@ from mobpred.io.tables import yjmob
 from mobpred.io.tables.choosing import FILE_SCOPE, SCOPE, choose_roles
 from mobpred.io.tables.identity import SUSPECT, as_one_person, suspect_columns
 from mobpred.io.tables.tabular import OVERLONG_ROWS, Block, Tabular
-from mobpred.io.values.arrays import Column, as_numpy, is_text
+from mobpred.io.values.arrays import Column, as_numbers, as_numpy, is_text
 from mobpred.io.values.columns import event_roles, simplified, zone_by_name
 from mobpred.io.values.context import as_text_labels
-from mobpred.io.values.labels import label_numbers, parse_labels
+from mobpred.io.values.labels import parse_labels
 from mobpred.io.values.offsets import parse_offsets
 from mobpred.io.values.positions import in_hemisphere, parse_degrees, parse_points
 from mobpred.io.values.quality import NO, YES, parse_accuracy_m, says
@@ -96,7 +96,7 @@ class _Reader:
             parts = (each.cast(pa.string()) for each in (scope, user))
             user = parse_labels(pc.binary_join_element_wise(*parts, "/"))
         offset = parse_offsets(raw["offset"]) if "offset" in raw else None
-        parse = partial(self._times.columns, people=label_numbers(user), offset=offset)
+        parse = partial(self._times.columns, people=as_numbers(user), offset=offset)
         columns: dict = {"user": user, **parse(_time_column(raw, "time"))}
         if "end" in raw:
             end = parse(_time_column(raw, "end"))["time"]

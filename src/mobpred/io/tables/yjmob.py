@@ -13,6 +13,7 @@ from mobpred.io.tables.tabular import Block, Tabular
 from mobpred.io.values.arrays import as_numpy
 from mobpred.io.values.numbers import parse_numbers
 from mobpred.io.values.positions import METRES_PER_DEGREE
+from mobpred.io.values.times import MISSING, as_time
 
 NAMES = ["uid", "d", "t", "x", "y"]
 CELL_DEGREES, CELLS, SLOT_US = 500 / METRES_PER_DEGREE, 200, 30 * MINUTE_US
@@ -30,12 +31,11 @@ def as_fixes(table: Tabular, settings: ReadSettings, notes: Notes) -> Tabular:
     def convert(block: Block) -> pa.Table:
         rows = block()
         day, slot, x, y = (as_numpy(parse_numbers(rows[str(at)])) for at in range(1, 5))
-        time = pa.array(DAY_0_US + day * DAY_US + slot * SLOT_US, from_pandas=True)
-        time = time.cast(pa.int64(), safe=False)
+        time = as_time(DAY_0_US + day * DAY_US + slot * SLOT_US)
         lat = np.where((x <= CELLS) & (y <= CELLS), (y + 0.5) * CELL_DEGREES, np.nan)
         lon = (x + 0.5) * CELL_DEGREES / np.cos(np.radians(lat))
         clock = pa.timestamp("us", None if settings.timezone else "UTC")
-        columns = [rows["0"], time.cast(clock), lat, lon]
+        columns = [rows["0"], pa.array(time, clock, time == MISSING), lat, lon]
         return pa.table(columns, list("0123"), metadata=rows.schema.metadata)
 
     def blocks(_: Mapping[int, str]) -> Iterator[Block]:

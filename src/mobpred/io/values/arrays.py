@@ -27,19 +27,23 @@ def is_binary(column: Column) -> bool:
     return pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type)
 
 
+def as_array(column: Column) -> pa.Array:
+    """In one piece, with no copy if it is so already."""
+    if isinstance(column, pa.Array):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 def as_numpy(column: Column) -> np.ndarray:
-    if isinstance(column, pa.ChunkedArray) and column.num_chunks == 1:
-        column = column.chunk(0)  # which needs no copy
-    return column.to_numpy(zero_copy_only=False)
+    return as_array(column).to_numpy(zero_copy_only=False)
 
 
 def as_numbers(column: Column) -> np.ndarray:
     """Times as microseconds, and labels as their places in the dictionary, with -1 for null."""
     if not pa.types.is_dictionary(column.type):
         return as_numpy(column).view(np.int64) if column.type == TIME else as_numpy(column)
-    if isinstance(column, pa.ChunkedArray):
-        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-    return as_numpy(column.indices.fill_null(-1) if column.null_count else column.indices)
+    indices = as_array(column).indices
+    return as_numpy(indices.fill_null(-1) if indices.null_count else indices)
 
 
 def only_matching(text: Column, pattern: str) -> Column:

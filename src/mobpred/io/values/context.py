@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mobpred.core.errors import MobpredError
-from mobpred.io.values.arrays import Column, is_scalar
+from mobpred.io.values.arrays import Column, as_array, is_scalar
 from mobpred.io.values.numbers import parse_numbers
 
 NO_VALUE = r"(?i)^(|na|n/a|#n/a|nan|null)$"
@@ -14,7 +14,7 @@ def as_text_labels(column: Column) -> pa.DictionaryArray:
     """Trimmed, and null where there is no value."""
     if not is_scalar(column):
         raise MobpredError("a column of `context` must hold numbers or text.")
-    text = pc.utf8_trim_whitespace(pa.chunked_array(column).cast(pa.string()).combine_chunks())
+    text = pc.utf8_trim_whitespace(as_array(column.cast(pa.string())))
     coded = text.dictionary_encode()
     is_missing = pc.match_substring_regex(coded.dictionary, NO_VALUE)
     return pc.if_else(is_missing, None, coded.dictionary).dictionary_encode().take(coded.indices)

@@ -24,9 +24,7 @@ def parse_labels(column: Column, are_people: bool = False) -> pa.DictionaryArray
     coded = pa.chunked_array(heads).dictionary_encode().combine_chunks()
     labels = pa.array([_label(v, are_people) for v in coded.dictionary.to_pylist()], pa.string())
     per_run = labels.dictionary_encode().take(coded.indices)
-    return label_array(
-        np.repeat(label_numbers(per_run), np.concatenate(lengths)), per_run.dictionary
-    )
+    return label_array(np.repeat(as_numbers(per_run), np.concatenate(lengths)), per_run.dictionary)
 
 
 def _runs(ids: pa.Array) -> tuple[pa.Array, np.ndarray]:
@@ -37,11 +35,6 @@ def _runs(ids: pa.Array) -> tuple[pa.Array, np.ndarray]:
         0, as_numpy(pc.indices_nonzero(pc.not_equal(ids[1:], ids[:-1]))).astype(int) + 1
     )
     return ids.take(heads), np.diff(heads, append=len(ids))
-
-
-def label_numbers(labels: pa.DictionaryArray) -> np.ndarray:
-    """Each item's place in the dictionary, and -1 for null."""
-    return as_numbers(labels)
 
 
 def label_array(numbers: np.ndarray, dictionary: pa.Array) -> pa.DictionaryArray:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mobpred.io.values.arrays import Column, as_numbers
+from mobpred.io.values.arrays import Column, as_array, as_numbers, as_numpy
 from mobpred.io.values.context import as_text_labels
 
 SIGNED = r"([-+−])([01]?\d):?(\d\d)?(?::00)?"
@@ -37,12 +37,11 @@ def offsets_in(written: Column, times: Column) -> np.ndarray | None:
         if times.type.tz == "UTC":
             return None
         ahead = pc.subtract(pc.local_timestamp(times), times.cast(pa.timestamp(times.type.unit)))
-        return (ahead.to_numpy(zero_copy_only=False) / np.timedelta64(1, "m")).astype(np.float32)
+        return (as_numpy(ahead) / np.timedelta64(1, "m")).astype(np.float32)
     first = re.search(rf"Z$|{SIGNED}$", str(written[0]))
     if first and pc.all(pc.ends_with(written, first[0])).as_py():  # the usual case, made quick
         return None if first[0] == "Z" else np.full(len(times), offset_of(first[0]), np.float32)
-    ends = pc.utf8_slice_codeunits(pc.utf8_rtrim_whitespace(written), -6).dictionary_encode()
-    ends = pa.chunked_array(ends).combine_chunks()
-    return parse_offsets(pc.replace_substring_regex(ends.dictionary, r"^[^-+]*", ""))[
-        as_numbers(ends)
-    ]
+    ends = pc.utf8_slice_codeunits(pc.utf8_rtrim_whitespace(written), -6)
+    ends = as_array(ends).dictionary_encode()
+    minutes = parse_offsets(pc.replace_substring_regex(ends.dictionary, r"^[^-+]*", ""))
+    return minutes[as_numbers(ends)]

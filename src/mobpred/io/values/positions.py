@@ -83,9 +83,8 @@ def parse_points(column: Column) -> tuple[np.ndarray, np.ndarray]:
             rf"(?i)\bPOINT\s*Z?M?\s*\(\s*(?P<x>{NUMERAL})\s+(?P<y>{NUMERAL})",
         )
     if pa.types.is_struct(column.type):
-        return parse_degrees(pc.struct_field(column, "y")), parse_degrees(
-            pc.struct_field(column, "x")
-        )
+        lat, lon = (parse_degrees(pc.struct_field(column, axis)) for axis in "yx")
+        return lat, lon
     if not is_binary(column):
         raise NotATraceError(NOT_POINTS)
     import shapely

@@ -14,7 +14,7 @@ from mobpred.core.errors import MobpredError
 from mobpred.core.notes import UTC_ASSUMED, Notes
 from mobpred.core.rows import TIME
 from mobpred.core.units import DAY_US, HOUR_US, MINUTE_US, SECOND_US
-from mobpred.io.values.arrays import NUMERAL, Column, as_numpy, is_text, only_matching
+from mobpred.io.values.arrays import NUMERAL, Column, as_numbers, as_numpy, is_text, only_matching
 from mobpred.io.values.dates import AmbiguousDatesError, days_since_epoch, settle_order
 from mobpred.io.values.offsets import SIGNED, offsets_in
 
@@ -65,7 +65,7 @@ class TimeParser:
         if pa.types.is_date(column.type):
             column = column.cast(WALL_CLOCK)
         if pa.types.is_timestamp(column.type):
-            time = _integers(column.cast(pa.timestamp("us", column.type.tz), safe=False))
+            time = as_numbers(column.cast(TIME, safe=False))
             is_local = np.full(len(time), column.type.tz is None)
             if column.type.tz and column.null_count < len(column):
                 own_offset = offsets_in(written, column)
@@ -85,9 +85,9 @@ class TimeParser:
                 who = np.zeros(len(time), int) if people is None else people
                 time[is_local] = _from_wall_clock(time[is_local], who[is_local], str(self.zone))
         offset = own_offset if offset is None else offset
-        return {"time": time} | (
-            {} if offset is None or np.isnan(offset).all() else {"offset": offset}
-        )
+        if offset is None or np.isnan(offset).all():
+            return {"time": time}
+        return {"time": time, "offset": offset}
 
     def _from_numbers(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
         values = as_numpy(column.cast(pa.float64(), safe=False))
@@ -99,14 +99,10 @@ class TimeParser:
                 pc.utf8_rpad(digits, 14, "0"), r"^(\d{8})(\d{6})$", r"\1 \2"
             )
             return self._from_text(spaced)[:2]
-        if self.unit is None:
-            micros = np.round(values * self._units_us(values, typical))
-        elif self.unit == "excel":
-            micros = np.round((values - EXCEL_DAY_OF_1970) * 86_400) * SECOND_US
-        else:
-            micros = np.round(values * UNIT_US[self.unit])
-        time = np.where(np.abs(micros) < 1e18, micros, MISSING).astype(np.int64)
-        return time, np.full(len(time), self.unit == "excel")
+        if self.unit == "excel":
+            return from_excel_days(values), np.ones(len(values), bool)
+        unit_us = UNIT_US[self.unit] if self.unit else self._units_us(values, typical)
+        return as_time(np.round(values * unit_us)), np.zeros(len(values), bool)
 
     def _units_us(self, values: np.ndarray, typical: float) -> np.ndarray:
         """Each Unix time's own unit, as it may change midway. NaN for a placeholder near 0."""
@@ -131,8 +127,7 @@ class TimeParser:
         day = np.array(days, float)[as_numpy(dates.indices)]
         parsed = np.array([_parse_clock(clock) for clock in clocks.dictionary.to_pylist()], float)
         clock, offset, minutes = parsed.reshape(-1, 3)[as_numpy(clocks.indices)].T
-        micros = day * DAY_US + clock - np.nan_to_num(offset)
-        time = np.where(np.isnan(micros), MISSING, micros).astype(np.int64)
+        time = as_time(day * DAY_US + clock - np.nan_to_num(offset))
         return time, np.isnan(offset), minutes.astype(np.float32)
 
     def _settle_order(self, dates: list[str]) -> None:
@@ -141,12 +136,19 @@ class TimeParser:
         except AmbiguousDatesError:
             if self.reread is None:
                 raise
-            everywhere = {
-                d for text in self.reread() for d in _split(text)[0].dictionary.to_pylist()
-            }
-            self.date_order = settle_order(sorted(everywhere))
+            every = {d for text in self.reread() for d in _split(text)[0].dictionary.to_pylist()}
+            self.date_order = settle_order(sorted(every))
         if self.date_order:
             self.notes.recognise(f"dates in the order {self.date_order}")
+
+
+def as_time(micros: np.ndarray) -> np.ndarray:
+    """From floats, and MISSING for NaN and for what is too large."""
+    return np.where(np.abs(micros) < 1e18, micros, MISSING).astype(np.int64)
+
+
+def from_excel_days(days: np.ndarray) -> np.ndarray:
+    return as_time(np.round((days - EXCEL_DAY_OF_1970) * 86_400) * SECOND_US)
 
 
 def _as_typed(text: Column) -> Column:
@@ -168,11 +170,6 @@ def _as_typed(text: Column) -> Column:
     return only_matching(pc.replace_substring(text, ",", "."), NUMERAL).cast(pa.float64())
 
 
-def _integers(column: Column) -> np.ndarray:
-    integers = column.cast(pa.int64())
-    return as_numpy(integers.fill_null(MISSING) if column.null_count else integers)
-
-
 def _split(text: Column) -> tuple[pa.DictionaryArray, pa.DictionaryArray]:
     text = pa.chunked_array(pc.utf8_trim_whitespace(text.cast(pa.string())).fill_null(""))
     parts = pc.extract_regex(text.combine_chunks(), "(?s)" + PARTS)
@@ -182,11 +179,10 @@ def _split(text: Column) -> tuple[pa.DictionaryArray, pa.DictionaryArray]:
 
 def _parse_clock(text: str) -> tuple[float, float, float]:
     """Microseconds since midnight, and from UTC, and the latter in minutes if it is local time's."""
-    found = CLOCK.fullmatch(text or "0:00")
-    hour, minute, second = (
-        int(part or 0) for part in (found.groups()[:3] if found else (99, 0, 0))
-    )
-    if not found or hour > 24 or minute > 59 or second > 60:
+    if not (found := CLOCK.fullmatch(text or "0:00")):
+        return np.nan, np.nan, np.nan
+    hour, minute, second = (int(part or 0) for part in found.groups()[:3])
+    if hour > 24 or minute > 59 or second > 60:
         return np.nan, np.nan, np.nan
     if found[5]:
         hour = hour % 12 + 12 * (found[5].lower() == "p")
