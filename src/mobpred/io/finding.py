@@ -56,8 +56,7 @@ def recognise_files(found: list[tuple[str, str]]) -> list[InputFile]:
             del unknown[file.path]
             known += [] if file.is_companion else [file._replace(format=name)]
     for file in [f for f in unknown.values() if Path(f.path).is_file() and _is_text_table(f)]:
-        del unknown[file.path]
-        known.append(file._replace(format="delimited", bytes_per_fix=45, names_people=True))
+        unknown[file.path] = file._replace(format="delimited", bytes_per_fix=45, names_people=True)
     return sorted([*known, *unknown.values()])
 
 

@@ -98,10 +98,7 @@ def with_source(table: pa.Table, file: InputFile, settings: ReadSettings) -> pa.
         return table
     name = repeated(file.name, len(table))
     is_one_of_several = "/" in file.name or (settings.one_person and file.may_skip)
-    if (
-        is_one_of_several
-        and "device" not in table.column_names
-        and table["user"][0].as_py() == file.owner
-    ):
+    is_owners = table["user"][0].as_py() == file.owner
+    if is_one_of_several and is_owners and "device" not in table.column_names:
         table = table.append_column("device", name)
     return table.append_column("source", name)

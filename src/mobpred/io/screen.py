@@ -23,6 +23,7 @@ NULL_ISLAND = "position (0, 0)"
 PLACEHOLDER = "placeholder for a position"
 FLAGGED = "marked as an outlier or as not valid"
 INACCURATE = "stated accuracy worse than the setting `max_accuracy_m`"
+UNKNOWN_KIND = f"event kind other than {', '.join(EVENT_KINDS)}"
 # Loggers write such rows on purpose, so any number of them is no sign that the file is misread.
 ORDINARY = (NO_POSITION, NULL_ISLAND, PLACEHOLDER, FLAGGED, INACCURATE)
 HINTS = {
@@ -74,9 +75,7 @@ def screen(columns: dict, notes: Notes, max_accuracy_m: float | None = None) -> 
         if name in columns and columns[name].null_count:
             faults[f"no {name} id"] = as_numpy(columns[name].is_null())
     if "kind" in columns:
-        faults[f"event kind other than {', '.join(EVENT_KINDS)}"] = as_numpy(
-            columns["kind"].is_null()
-        )
+        faults[UNKNOWN_KIND] = as_numpy(columns["kind"].is_null())
     dropped = np.zeros(len(time), bool)
     for reason, is_faulty in faults.items():
         notes.drop(reason, int(np.count_nonzero(is_faulty & ~dropped)))

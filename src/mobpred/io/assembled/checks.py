@@ -13,7 +13,7 @@ from mobpred.io.assembled.overlaps import is_several_people, suspects
 from mobpred.io.assembled.strays import MIN_GAP_US, STRAY, stray_times
 from mobpred.io.assembled.ties import BY_FILE_ORDER, DUPLICATE, duplicates, rounding_us
 from mobpred.io.screen import NO_POSITION, form_of
-from mobpred.io.values.arrays import as_numbers, as_numpy
+from mobpred.io.values.arrays import as_array, as_numbers, as_numpy
 from mobpred.io.values.context import numbers_or_labels
 from mobpred.io.values.labels import label_array
 
@@ -59,14 +59,10 @@ def checked(table: pa.Table, people: People, settings: ReadSettings, notes: Note
             drop(AT_ONCE, rows, is_several_people(table[rows].filter(is_kept[rows])))
     table = table if is_kept.all() else table.filter(is_kept).combine_chunks()
     unsaid = [n for n in ("offset", "location") if n in table.column_names and _is_blank(table[n])]
-    columns = {
-        name: numbers_or_labels(table[name].combine_chunks())
-        if name.startswith(CONTEXT)
-        else table[name]
-        for name in sorted(table.column_names, key=lambda name: name == "offset")
-        if name not in (*ORIGINS, *unsaid)
-    }
-    return pa.table(columns)
+    kept = (name for name in table.column_names if name not in (*ORIGINS, *unsaid))
+    columns = {name: as_array(table[name]) for name in sorted(kept, key=lambda n: n == "offset")}
+    typed = {name: numbers_or_labels(columns[name]) for name in columns if name.startswith(CONTEXT)}
+    return pa.table(columns | typed)
 
 
 def _is_blank(column: pa.ChunkedArray) -> bool:

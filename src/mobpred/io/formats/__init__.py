@@ -17,7 +17,6 @@ FORMATS = cast(
         "excel",
         "gpx",
         "gis",
-        "semantic",
         "google",
     ),
 )

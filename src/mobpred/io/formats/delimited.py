@@ -1,26 +1,17 @@
 """CSV and TSV, and other text with one row to a line."""
 
-from collections.abc import Iterator
 from functools import partial
 
-import pyarrow as pa
-
-from mobpred.core.notes import Notes
 from mobpred.core.settings import ReadSettings
-from mobpred.io.protocol import InputFile, by_suffix, file_by_file
+from mobpred.io.protocol import InputFile, by_suffix
 from mobpred.io.tables.csv_blocks import read_blocks
 from mobpred.io.tables.csv_layout import find_layout
-from mobpred.io.tables.roles import read_table
+from mobpred.io.tables.roles import table_reader
 from mobpred.io.tables.tabular import Tabular
 from mobpred.io.text import Text
 
 SUFFIXES = (".csv", ".tsv", ".txt")
 recognise = by_suffix(SUFFIXES, bytes_per_fix=45, names_people=True)
-
-
-@file_by_file
-def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
-    return read_table(open_table(file, settings), file, settings, notes)
 
 
 def open_table(file: InputFile, settings: ReadSettings, text: Text | None = None) -> Tabular:
@@ -29,3 +20,6 @@ def open_table(file: InputFile, settings: ReadSettings, text: Text | None = None
     layout = find_layout(text, ReadSettings() if file.is_events else settings)
     blocks = partial(read_blocks, text, layout)
     return Tabular(f"text separated by {layout.separator!r}", layout.names, blocks)
+
+
+read = table_reader(open_table)

@@ -3,30 +3,21 @@
 import csv
 import io
 import zipfile
-from collections.abc import Iterator
 from dataclasses import replace
 
-import pyarrow as pa
-
-from mobpred.core.notes import Notes
 from mobpred.core.settings import ReadSettings
 from mobpred.io.archives import open_zip
 from mobpred.io.extras import optional
 from mobpred.io.file_errors import broken_as_no_trace
 from mobpred.io.formats.delimited import open_table as open_text
-from mobpred.io.protocol import InputFile, by_suffix, file_by_file
+from mobpred.io.protocol import InputFile, by_suffix
 from mobpred.io.tables.parts import stack_parts
-from mobpred.io.tables.roles import read_table
+from mobpred.io.tables.roles import table_reader
 from mobpred.io.tables.tabular import Tabular
 from mobpred.io.text import Text
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 recognise = by_suffix(SUFFIXES, bytes_per_fix=30, names_people=True)
-
-
-@file_by_file
-def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
-    return read_table(open_table(file, settings), file, settings, notes)
 
 
 def open_table(file: InputFile, settings: ReadSettings) -> Tabular:
@@ -39,11 +30,10 @@ def open_table(file: InputFile, settings: ReadSettings) -> Tabular:
     ):
 
         def open_sheet(name: str) -> Tabular:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=file.suffix != ".ods")
+            has_merges = file.suffix != ".ods"
+            sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
             rows, (top, left) = sheet.to_python(), sheet.start or (0, 0)
-            for (first, column), (last, _) in (
-                [] if file.suffix == ".ods" else sheet.merged_cell_ranges
-            ):
+            for (first, column), (last, _) in sheet.merged_cell_ranges if has_merges else []:
                 if first >= top and 0 <= column - left < sheet.width:
                     for row in rows[first - top + 1 : last - top + 1]:
                         row[column - left] = rows[first - top][column - left]
@@ -51,9 +41,8 @@ def open_table(file: InputFile, settings: ReadSettings) -> Tabular:
             text = Text(name, lambda _: io.BytesIO(content))
             return replace(open_text(file, settings, text), format="spreadsheet")
 
-        shown = [
-            s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible
-        ]
+        visible = calamine.SheetVisibleEnum.Visible
+        shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
         return stack_parts(shown, open_sheet, "sheet", settings)
 
 
@@ -65,3 +54,6 @@ def _as_tsv(rows: list[list[object]]) -> bytes:
         for row in rows
     )
     return text.getvalue().encode()
+
+
+read = table_reader(open_table)

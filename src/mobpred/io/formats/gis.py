@@ -120,10 +120,9 @@ def _through_gdal(file: InputFile, settings: ReadSettings) -> Tabular:
         broken_as_no_trace(*errors),
         warnings.catch_warnings(action="ignore"),
     ):
-        for part in {
-            Path(each).suffix.lower(): each for each in (file.path, *file.sidecars)
-        }.items():
-            Path(links, f"a{part[0]}").symlink_to(part[1])  # pyogrio takes a ! for an archive's
+        parts = {Path(each).suffix.lower(): each for each in (file.path, *file.sidecars)}
+        for suffix, part in parts.items():
+            Path(links, f"a{suffix}").symlink_to(part)  # pyogrio takes a ! for an archive's
         path = Path(links, f"a{file.suffix}")
         is_undeclared = file.suffix == ".shp" and pyogrio.read_info(path)["encoding"] != "UTF-8"
 
@@ -138,20 +137,16 @@ def _through_gdal(file: InputFile, settings: ReadSettings) -> Tabular:
             points = in_degrees(*parse_points(getattr(shapes, "storage", shapes)), meta["crs"])
             return _tabular(format_name, columns, points)
 
-        return stack_parts(
-            [name for name, _ in pyogrio.list_layers(path)], open_layer, "layer", settings
-        )
+        layers = [name for name, _ in pyogrio.list_layers(path)]
+        return stack_parts(layers, open_layer, "layer", settings)
 
 
 def _tabular(format_name: str, columns: dict[Any, Any], points: pa.Array) -> Tabular:
     if not len(points):
         raise NotATraceError("it has no features with a geometry.")
-    names, arrays = zip(*(columns | {"geometry": points}).items(), strict=True)
-    return Tabular(
-        format_name,
-        list(names),
-        lambda wanted: [lambda: pa.table({str(at): arrays[at] for at in wanted})],
-    )
+    named = columns | {"geometry": points}
+    rows = pa.table({str(at): values for at, values in enumerate(named.values())})
+    return Tabular(format_name, list(named), lambda at: [lambda: rows.select(list(map(str, at)))])
 
 
 def _sidecars(file: InputFile) -> tuple[str, ...]:

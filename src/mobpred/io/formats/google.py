@@ -11,9 +11,9 @@ from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.core.notes import Notes
 from mobpred.core.rows import repeated
 from mobpred.core.settings import ReadSettings
-from mobpred.io.google.monthly import TimelineObject, as_segments
+from mobpred.io.google.monthly import TimelineObject, as_month, as_segments
 from mobpred.io.google.timeline import Segment, timeline_fixes
-from mobpred.io.protocol import InputFile, by_suffix, file_by_file
+from mobpred.io.protocol import InputFile, file_by_file
 from mobpred.io.screen import screen
 from mobpred.io.text import Text
 from mobpred.io.values.labels import parse_labels
@@ -32,7 +32,6 @@ ON_THE_PHONE = (
     "export the Timeline there. On Android, see Settings, Location, Location services, Timeline; on "
     "an iPhone, the settings of Google Maps."
 )
-recognise = by_suffix(SUFFIXES, bytes_per_fix=150)
 
 
 class Record(msgspec.Struct, rename="camel", gc=False):
@@ -53,8 +52,16 @@ class Export(msgspec.Struct, rename="camel"):
     device_settings: msgspec.Raw = msgspec.Raw()
 
 
+def recognise(files: list[InputFile]) -> list[InputFile]:
+    found = [file._replace(bytes_per_fix=150) for file in files if file.suffix in SUFFIXES]
+    paths = {file.name: file.path for file in found}
+    return [as_month(file, paths) or file for file in found]
+
+
 @file_by_file
 def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
+    if file.sidecars:
+        raise NotATraceError("it only sums up the raw fixes beside it, which are read instead.")
     return read_export(Text(file.path), file.owner, settings, notes)
 
 

@@ -6,10 +6,9 @@ from functools import partial
 
 import pyarrow as pa
 
-from mobpred.core.notes import Notes
 from mobpred.core.settings import ReadSettings
-from mobpred.io.protocol import InputFile, by_suffix, file_by_file
-from mobpred.io.tables.roles import read_table
+from mobpred.io.protocol import InputFile, by_suffix
+from mobpred.io.tables.roles import table_reader
 from mobpred.io.tables.tabular import Block, Tabular
 from mobpred.io.values.positions import parse_points
 from mobpred.io.values.projections import in_degrees
@@ -18,11 +17,6 @@ SUFFIXES = (".parquet", ".geoparquet", ".pq")
 WITHOUT_VIEWS = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
 PARQUET_BATCH_ROWS = 1 << 18
 recognise = by_suffix(SUFFIXES, bytes_per_fix=12, names_people=True)
-
-
-@file_by_file
-def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
-    return read_table(open_table(file, settings), file, settings, notes)
 
 
 def open_table(source: InputFile, settings: ReadSettings) -> Tabular:
@@ -45,3 +39,6 @@ def open_table(source: InputFile, settings: ReadSettings) -> Tabular:
 
     names = ["geometry" if name == primary else name for name in stored]
     return Tabular("GeoParquet" if geo else "Parquet", names, blocks)
+
+
+read = table_reader(open_table)

@@ -30,12 +30,8 @@ Load = Callable[[str], bytes]
 
 
 def recognise(files: list[InputFile]) -> list[InputFile]:
-    plts = [
-        file._replace(owner=_owner(file.path), bytes_per_fix=65)
-        for file in files
-        if file.suffix == ".plt"
-    ]
-    if plts:
+    own = (file for file in files if file.suffix == ".plt")
+    if plts := [file._replace(owner=_owner(file.path), bytes_per_fix=65) for file in own]:
         return plts + [f._replace(is_companion=True) for f in files if f.name.endswith(COMPANIONS)]
     return by_suffix((".zip",), bytes_per_fix=13, names_people=True)(files)
 
@@ -58,9 +54,8 @@ def _read_zip(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator
         if max(member.file_size for member in archive.infolist()) > MAX_ZIPPED_BYTES:
             raise MobpredError(f"a file in this zip is over {MAX_ZIPPED_BYTES:,} bytes.")
         members = (InputFile(name, name, _owner(name), may_skip=True) for name in names)
-        yield from _read_plts(
-            [f for f in members if f.may_hold(settings.users)], notes, archive.read
-        )
+        wanted = [member for member in members if member.may_hold(settings.users)]
+        yield from _read_plts(wanted, notes, archive.read)
 
 
 def _owner(path: str) -> str:

@@ -1,9 +1,20 @@
 """The monthly files of Semantic Location History, as the segments of the Timeline that followed."""
 
+import re
+
 import msgspec
 
 from mobpred.io.google.timeline import Candidate, PathPoint, Segment, Visit
+from mobpred.io.protocol import InputFile
 from mobpred.io.values.positions import from_e7
+
+MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
+MONTHLY = re.compile(
+    r"(?i)(?P<root>|.*?/)(semanti[^/]* [^/]*/)?((?P<year>\d{4})/(?=(?P=year)))?"
+    rf"20\d\d_({MONTHS})\.json(\.gz)?"
+)
+RAW_HISTORY = ("Records.json", "Location History.json")
+OWNER = "Semantic Location History"
 
 
 class Point(msgspec.Struct, rename="camel", gc=False):
@@ -43,6 +54,18 @@ class Episode(msgspec.Struct, rename="camel", gc=False):
 class TimelineObject(msgspec.Struct, rename="camel", gc=False):
     place_visit: Episode | None = None
     activity_segment: Episode | None = None
+
+
+def as_month(file: InputFile, paths: dict[str, str]) -> InputFile | None:
+    """If it is named like 2023/2023_MAY.json. That matters because months and years are not people.
+
+    Where the same export has the raw fixes, they are given to each month as its sidecar.
+    """
+    if not (found := MONTHLY.fullmatch(file.name)):
+        return None
+    root = found["root"]
+    raw = tuple(paths[root + name] for name in RAW_HISTORY if root + name in paths)
+    return file._replace(owner=file.owner if root else OWNER, bytes_per_fix=60, sidecars=raw)
 
 
 def as_segments(objects: list[TimelineObject]) -> list[Segment]:

@@ -12,6 +12,7 @@ from mobpred.core.settings import ReadSettings
 from mobpred.io.tables.tabular import Tabular
 from mobpred.io.values.arrays import Column, as_numbers, is_scalar
 from mobpred.io.values.columns import (
+    NO_COLUMN,
     PLACES,
     listing,
     match_roles,
@@ -27,6 +28,7 @@ from mobpred.io.values.positions import parse_degrees, parse_points
 OUTPUT_NAMES = ("user", "time", "end", "lat", "lon", "location", "trajectory")
 SCOPE, FILE_SCOPE = "within:", "within:file"  # what a person's id counts within
 LIKE_A_TIME = r"\d:\d|^\d{8}|\d[-/. ]\w+[-/. ]\d"
+NORTH_SOUTH, EAST_WEST = "(?i)^(n|s|north|south)$", "(?i)^(e|w|east|west)$"
 BY_CONTENT = {  # by role: those that make it needless, and what its values look like
     "point": (("lat", "lon", "point_lat_lon"), r"(?i)^(SRID=\d+;)?POINT ?Z?M? ?\("),
     "time": (("date",), r"\d{4}.*\d:\d\d|\d[-/.]\w+[-/.]\d+ \d+:\d\d|\d:\d\d.*\d{4}"),
@@ -38,7 +40,9 @@ def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
     """The position of the column for each role, and for each column of `context`."""
     require_header(table.names, settings.columns)
     chosen, scopes = dict(settings.columns), []
-    if "+" in chosen.get("user", "") and chosen["user"] not in table.names:
+    if settings.one_person:  # then a column of device ids names devices, and not people
+        chosen["user"] = NO_COLUMN
+    elif "+" in chosen.get("user", "") and chosen["user"] not in table.names:
         *scopes, chosen["user"] = (name.strip() for name in chosen["user"].split("+"))
     roles = trace_roles(table.names, chosen | _by_content(table, chosen))
     for name in scopes:  # the file's own name needs no column
@@ -53,16 +57,13 @@ def choose_roles(table: Tabular, settings: ReadSettings) -> dict[str, int]:
             "the name of its time column is cut short, and may have said UTC. If so, rename it to "
             f"time_utc. If not, add --columns time={table.names[roles['time']]}."
         )
-    if settings.one_person:
-        roles.pop("user", None)
-        roles |= _device_column(table.names, settings)
-    elif "user" not in {*roles, *settings.columns}:
+    if "user" not in {*roles, *chosen}:
         roles |= _repeating_id_column(table, roles)
     if not (settings.one_person or "user" in roles or "device" in settings.columns):
         roles.pop("device", None)  # they may be different people's
     is_guess = "end" in roles and "end" not in settings.columns
     like_a_time = r"\d" if settings.time_unit else LIKE_A_TIME  # it may hold a flag, or a town
-    if is_guess and not _mostly_like(table.sample([roles["end"]])[0], like_a_time):
+    if is_guess and not _are_like(table.sample([roles["end"]])[0], like_a_time):
         del roles["end"]
     if "end" not in roles:
         roles.pop("end_date", None)
@@ -84,7 +85,7 @@ def _by_content(table: Tabular, chosen: dict) -> dict[str, str]:
         if {role, *others} & {*roles, *chosen} or not free:
             continue
         samples = zip(free, table.sample(free), strict=True)
-        fitting = [at for at, values in samples if _mostly_like(values[:200], pattern)]
+        fitting = [at for at, values in samples if _are_like(values[:200], pattern)]
         if len(fitting) == 1 and (role == "time" or "location" not in chosen):
             found[role] = str(fitting[0] + 1)
         elif len(fitting) > 1 and {*roles, *found} & {"lat", "point", "location"}:
@@ -95,9 +96,9 @@ def _by_content(table: Tabular, chosen: dict) -> dict[str, str]:
     return found
 
 
-def _mostly_like(values: Column, pattern: str) -> bool:
-    labels = as_text_labels(values).dictionary if is_scalar(values) else []
-    return bool(len(labels)) and pc.mean(pc.match_substring_regex(labels, pattern)).as_py() >= 0.5
+def _are_like(values: Column, pattern: str, least_share: float = 0.5) -> bool:
+    labels = as_text_labels(values).dictionary if is_scalar(values) else pa.array([], pa.string())
+    return (pc.mean(pc.match_substring_regex(labels, pattern)).as_py() or 0) >= least_share
 
 
 def _holds_offsets(table: Tabular, at: int) -> bool:
@@ -105,12 +106,6 @@ def _holds_offsets(table: Tabular, at: int) -> bool:
     (values,) = table.sample([at])
     minutes = parse_offsets(as_text_labels(values).dictionary) if is_scalar(values) else [np.nan]
     return len(minutes) <= max(2, len(values) / 2) and not np.isnan(minutes).any()
-
-
-def _device_column(names: Sequence[str], settings: ReadSettings) -> dict[str, int]:
-    """A column of device ids names people, unless the rows are known to be one person's."""
-    without_user = match_roles(names, {**settings.columns, "user": "none"})
-    return {"device": without_user["device"]} if "device" in without_user else {}
 
 
 def _repeating_id_column(table: Tabular, roles: dict[str, int]) -> dict[str, int]:
@@ -124,8 +119,7 @@ def _repeating_id_column(table: Tabular, roles: dict[str, int]) -> dict[str, int
 def _place_column(table: Tabular, roles: dict[str, int]) -> dict[str, int]:
     """Ids beside positions, if they name places: not rows, cell towers or remarks."""
     free = {simplified(name): at for at, name in enumerate(table.names) if at not in roles.values()}
-    name = next((name for name in PLACES.split() if name in free), None)
-    if name is None:
+    if not (name := next((name for name in PLACES.split() if name in free), None)):
         return {}
     placing = next(roles[role] for role in ("lat", "point", "point_lat_lon") if role in roles)
     ids, where = table.sample([free[name], placing])
@@ -150,14 +144,9 @@ def _hemisphere_columns(table: Tabular, roles: dict[str, int]) -> dict[str, int]
     found = {"north_south": roles["lat"] + 1, "east_west": roles["lon"] + 1}
     if any(at >= len(table.names) or at in roles.values() for at in found.values()):
         return {}
-    sides = ("n|s|north|south", "e|w|east|west")
-    for values, letters in zip(table.sample(found.values()), sides, strict=True):
-        if not is_scalar(values):
-            return {}
-        is_side = pc.match_substring_regex(as_text_labels(values).dictionary, f"(?i)^({letters})$")
-        if not pc.all(is_side).as_py():
-            return {}
-    return found
+    north, east = table.sample(found.values())
+    are_sides = _are_like(north, NORTH_SOUTH, 1) and _are_like(east, EAST_WEST, 1)
+    return found if are_sides else {}
 
 
 def _outlier_columns(names: Sequence[str], roles: dict[str, int]) -> dict[str, int]:

@@ -18,7 +18,7 @@ import pyarrow.csv
 
 from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.io.tables.csv_layout import Layout
-from mobpred.io.tables.tabular import OVERLONG_ROWS
+from mobpred.io.tables.tabular import OVERLONG_ROWS, Block
 from mobpred.io.text import Text
 from mobpred.io.values.arrays import as_numpy
 
@@ -29,9 +29,7 @@ class BrokenRowError(Exception):
     """Its arguments are the number of lines before the row in its block, and what is wrong."""
 
 
-def read_blocks(
-    text: Text, layout: Layout, wanted: Mapping[int, str]
-) -> Iterator[Callable[[], pa.Table]]:
+def read_blocks(text: Text, layout: Layout, wanted: Mapping[int, str]) -> Iterator[Block]:
     """For each block, a function that parses the wanted columns, which it names by position.
 
     `wanted` maps positions to roles.
@@ -91,10 +89,8 @@ def _require_closed_quotes(block: bytes, layout: Layout) -> None:
     """Arrow lets a stray quote swallow all up to the next. A remark's lines do not look like rows."""
     ends = re.escape(mark := layout.separator.encode()) + rb"\r\n"
     for field in re.finditer(rb'(?<![^%s])"((?:[^"]|"")*+)("(?![^%s]))?' % (ends, ends), block):
-        has_rows = (
-            re.search(rb"\d:\d\d|\d{8}|\d[-/.]\d+[-/.]\d", field[1])
-            and field[1].count(mark) >= len(layout.names) - 1
-        )
+        has_time = re.search(rb"\d:\d\d|\d{8}|\d[-/.]\d+[-/.]\d", field[1])
+        has_rows = has_time and field[1].count(mark) >= len(layout.names) - 1
         if (has_rows or not field[2]) and re.search(rb"[\r\n]", field[1]):
             lines = len(block[: field.start() + 1].splitlines()) - 1
             raise BrokenRowError(lines, "has a quote that is not closed.")
@@ -115,10 +111,8 @@ def _parse_uneven(block: bytes, layout: Layout, wanted: list[int]) -> pa.Table:
     odd: dict[int, dict[int, str]] = defaultdict(dict)  # by count of fields, then by row
 
     def set_aside(row: Any) -> str:
-        is_comment = row.text.startswith("#")
-        odd[1 if is_comment else row.actual_columns][row.number - 1] = (
-            "" if is_comment else row.text
-        )
+        fields, line = (1, "") if row.text.startswith("#") else (row.actual_columns, row.text)
+        odd[fields][row.number - 1] = line
         return "skip"
 
     def read(content: bytes, fields: int, on_odd: Callable[[Any], str] | None = None) -> pa.Table:
@@ -127,9 +121,8 @@ def _parse_uneven(block: bytes, layout: Layout, wanted: list[int]) -> pa.Table:
 
     is_trailing = re.match(rb"[^\r\n]*", block)[0].count(separator.encode()) == width  # type: ignore[index]
     parts = [read(block, width + is_trailing, set_aside)]
-    parts += [
-        read("\n".join([*rows.values(), ""]).encode(), fields) for fields, rows in odd.items()
-    ]
+    for count, lines in odd.items():
+        parts.append(read("\n".join([*lines.values(), ""]).encode(), count))
     table = pa.concat_tables(parts, promote_options="default")
     if odd:
         aside = [number for rows in odd.values() for number in rows]

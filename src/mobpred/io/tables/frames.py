@@ -26,9 +26,8 @@ def open_frame(frame: pd.DataFrame) -> Tabular:
     def column(values: pd.Series) -> Column:
         if values.dtype == float:
             return pa.array(values.to_numpy())  # with no copy, and no search for NaN
-        is_plain = (
-            hasattr(values.array, "asi8") and str(getattr(values.dtype, "tz", "UTC")) == "UTC"
-        )
+        is_utc = str(getattr(values.dtype, "tz", "UTC")) == "UTC"
+        is_plain = is_utc and hasattr(values.array, "asi8")
         if values.dtype.kind == "M" and is_plain and not values.hasnans:
             kind = pa.timestamp(values.dt.unit, values.dt.tz and "UTC")
             return pa.array(values.array.asi8).view(kind)

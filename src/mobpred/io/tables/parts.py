@@ -24,11 +24,7 @@ def stack_parts(
             faults.append(fault)
     if not parts:
         raise faults[0] if faults else NotATraceError("the file is empty.")
-    timed = {
-        name: part
-        for name, part in parts.items()
-        if _is_trace(match_roles(part.names, settings.columns))
-    }
+    timed = {name: part for name, part in parts.items() if _is_trace(part, settings)}
     first, *others = (timed or parts).values()
     if len(timed) < 2:
         return first
@@ -51,7 +47,6 @@ def stack_parts(
     return Tabular(first.format, [*first.names, word], blocks)
 
 
-def _is_trace(roles: Mapping[str, int]) -> bool:
-    return bool(
-        roles.keys() & {"time", "date"} and roles.keys() & {"lat", "point", "location", "kind"}
-    )
+def _is_trace(part: Tabular, settings: ReadSettings) -> bool:
+    roles = match_roles(part.names, settings.columns).keys()
+    return bool(roles & {"time", "date"} and roles & {"lat", "point", "location", "kind"})

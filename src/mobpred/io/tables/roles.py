@@ -1,6 +1,6 @@
 """Turns a table's columns into fixes or events, by the role that each plays."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -14,7 +14,7 @@ from mobpred.core.rows import CONTEXT, repeated
 from mobpred.core.settings import ReadSettings
 from mobpred.core.threads import in_threads
 from mobpred.core.units import DAY_US
-from mobpred.io.protocol import InputFile
+from mobpred.io.protocol import InputFile, file_by_file
 from mobpred.io.screen import screen
 from mobpred.io.tables import yjmob
 from mobpred.io.tables.choosing import FILE_SCOPE, SCOPE, choose_roles
@@ -32,6 +32,13 @@ from mobpred.io.values.times import MISSING, TimeParser
 Raw = dict[str, Column]  # one block's columns, by role
 
 
+def table_reader(open_table: Callable[[InputFile, ReadSettings], Tabular]) -> Callable:
+    """`read` for a format whose files are tables."""
+    return file_by_file(
+        lambda file, settings, notes: read_table(open_table(file, settings), file, settings, notes)
+    )
+
+
 def read_table(
     table: Tabular, file: InputFile, settings: ReadSettings, notes: Notes
 ) -> Iterator[pa.Table]:
@@ -39,10 +46,8 @@ def read_table(
     if table.names == yjmob.NAMES and not settings.columns:
         table = yjmob.as_fixes(table, settings, notes)
     roles = event_roles(table.names) if file.is_events else choose_roles(table, settings)
-    found = ", ".join(
-        f"{role.split(':')[0]} from `{table.names[at]}`" for role, at in roles.items()
-    )
-    notes.recognise(f"{table.format}: {found}")
+    found = (f"{role.split(':')[0]} from `{table.names[at]}`" for role, at in roles.items())
+    notes.recognise(f"{table.format}: {', '.join(found)}")
     if unused := [name for at, name in enumerate(table.names) if name and at not in roles.values()]:
         notes.counts["unused", "the columns " + ", ".join(f"`{n[:40]}`" for n in unused[:50])] = 1
     if "user" in roles:
@@ -65,8 +70,8 @@ class _Reader:
             self.notes.counts.update(own.counts)
             yield from rows
 
-    def _blocks(self) -> Iterator[Block]:
-        return iter(self.table.blocks({at: role for role, at in reversed(self.roles.items())}))
+    def _blocks(self) -> Iterable[Block]:
+        return self.table.blocks({at: role for role, at in reversed(self.roles.items())})
 
     def _by_role(self, rows: pa.Table) -> Raw:
         rows = _without_blank_rows(rows)

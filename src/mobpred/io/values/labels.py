@@ -31,9 +31,8 @@ def _runs(ids: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """Ids mostly come in long runs, and comparing neighbours is quicker than hashing them."""
     if len(ids) < 2 or ids.null_count or pa.types.is_dictionary(ids.type):
         return ids, np.ones(len(ids), int)
-    heads = np.append(
-        0, as_numpy(pc.indices_nonzero(pc.not_equal(ids[1:], ids[:-1]))).astype(int) + 1
-    )
+    changes = as_numpy(pc.indices_nonzero(pc.not_equal(ids[1:], ids[:-1])))
+    heads = np.append(0, changes.astype(int) + 1)
     return ids.take(heads), np.diff(heads, append=len(ids))
 
 
