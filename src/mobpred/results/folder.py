@@ -7,7 +7,7 @@ wrote them, and no others are replaced or removed.
 
 import json
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -23,10 +23,12 @@ MARKER, REDRAWN = ".mobpred", "redrawn"
 RIVALS = {"study": "heatmaps", "heatmaps": "study"}  # targets that write the same files
 
 
-def shared_folder_around(path: Path) -> Path | None:
+def shared_folder_around(
+    path: Path, is_shared: Callable[["ResultsFolder"], bool] = lambda folder: folder.holds_a_study
+) -> Path | None:
     """The outermost results folder that `path` lies in."""
     outer = reversed(path.resolve().parents)
-    return next((folder for folder in outer if ResultsFolder(folder).holds_a_study), None)
+    return next((folder for folder in outer if is_shared(ResultsFolder(folder))), None)
 
 
 class ResultsFolder:

@@ -14,7 +14,7 @@ from mobpred.core.clock import wall_minutes
 from mobpred.core.errors import MobpredError
 from mobpred.core.person import Person
 from mobpred.core.units import SECOND_US
-from mobpred.results.folder import DESCRIPTION, ResultsFolder
+from mobpred.results.folder import DESCRIPTION, ResultsFolder, shared_folder_around
 from mobpred.results.settings import StudySettings
 from mobpred.symbols.codes import changes
 from mobpred.symbols.diary import diary_of
@@ -28,13 +28,16 @@ MAX_FIXES = 20_000  # of one person
 
 def require_private(path: Path, settings: StudySettings) -> None:
     """Refuse a path in a results folder, or of a file that is not an earlier such page."""
-    for folder in path.resolve().parents:
-        is_results = ResultsFolder(folder).marker.exists() or (folder / DESCRIPTION).exists()
-        if is_results or (settings.results and folder == settings.results.resolve()):
-            raise MobpredError(
-                f"{folder} is a results folder, which must stay safe to share. The page shows "
-                "positions, so put it somewhere else."
-            )
+
+    def may_be_shared(folder: ResultsFolder) -> bool:
+        is_chosen = settings.results is not None and folder.path == settings.results.resolve()
+        return is_chosen or folder.marker.exists() or (folder.path / DESCRIPTION).exists()
+
+    if shared := shared_folder_around(path, may_be_shared):
+        raise MobpredError(
+            f"{shared} is a results folder, which must stay safe to share. The page shows "
+            "positions, so put it somewhere else."
+        )
     if path.exists() and not is_private_page(path):
         raise MobpredError(f"{path} is not a page that mobpred wrote. Choose another name.")
 
