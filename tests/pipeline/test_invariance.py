@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import trace
 
 from mobpred.pipeline.plan import Plan
 
@@ -61,3 +62,33 @@ def test_no_result_changes(cohort, change, tmp_path):
         pd.testing.assert_frame_equal(
             found[name], expected[name], check_categorical=False, rtol=0, atol=1e-9, obj=name
         )
+
+
+@pytest.mark.parametrize("has_user_column", [True, False])
+@pytest.mark.parametrize(
+    ("usual", "stray", "expected"),
+    [("12", "none", "12"), ("12", "007", "12"), ("1,200", "35", 1200), ("1,200", "3,5", 1.2)],
+)
+def test_every_shard_reads_a_column_of_context_alike(
+    tmp_path, has_user_column, usual, stray, expected
+):
+    (data := tmp_path / "data").mkdir()
+    for user in "abcdef":
+        rows = trace([1.0, 2, 3], user=user).assign(
+            steps=[usual, usual, stray if user == "f" else usual]
+        )
+        rows.drop(columns=[] if has_user_column else "user").to_csv(
+            data / f"{user}.csv", index=False
+        )
+    for shards in (1, 4):
+        config = {"data": data, "results": tmp_path / f"{shards}", "shards": shards}
+        plan = Plan.from_config(config | {"context": "steps"})
+        for batch in plan.batches:
+            plan.reading(batch).run(cores=1)
+        found = [
+            person.context_labels["steps"][first] if person.context_labels else first
+            for shard in range(shards)
+            for person in plan._shard("study", shard).read()[1]
+            for first in person.context["steps"][:1]
+        ]
+        assert found == [expected] * 6

@@ -68,7 +68,8 @@ def share_out(
     """
     if shards == 1:
         return {0: files}, {}
-    may_peek = sum(each.file.names_people for each in files) <= MAX_PEEKED_FILES
+    # Only all the files together tell whether a column of `context` holds numbers.
+    may_peek = not settings.context and sum(f.file.names_people for f in files) <= MAX_PEEKED_FILES
     own, pooled, batches = defaultdict(list), defaultdict(list), defaultdict(list)
     for each in files:
         if each.file.is_events:

@@ -1,8 +1,10 @@
 """The store between reading and analysis: a zip of Arrow pieces, in one folder per shard."""
 
 import hashlib
+import json
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,27 +12,50 @@ import pyarrow as pa
 
 from mobpred.core.atomic import whole
 from mobpred.core.notes import Notes
+from mobpred.core.rows import CONTEXT
 from mobpred.io.people import joined
 from mobpred.io.screen import form_of
-from mobpred.io.values.arrays import as_numpy
+from mobpred.io.values.arrays import as_numbers, as_numpy
+from mobpred.io.values.context import spellings
+from mobpred.io.values.labels import label_array
 
 BUFFER_ROWS = 500_000
+SPELLINGS = "spellings.json"
 
 
 def write_store(tables: Iterable[pa.Table], notes: Notes, shards: int, path: Path) -> None:
     """One pass, with a bounded buffer. `notes` is stored last, once the tables have filled it."""
+    examples: dict[str, set[str]] = defaultdict(set)
     with whole(path) as partial, zipfile.ZipFile(partial, "w") as store:
         for number, table in enumerate(_buffered(tables)):
+            for name in (name for name in table.column_names if name.startswith(CONTEXT)):
+                examples[name].update(spellings(table[name].chunk(0).dictionary))
             for shard, piece in _by_shard(table, shards):
                 with (
                     store.open(f"{shard}/{number}", "w", force_zip64=True) as member,
                     pa.ipc.new_stream(member, piece.schema) as writer,
                 ):
                     writer.write_table(piece)
+        store.writestr(SPELLINGS, json.dumps({name: sorted(examples[name]) for name in examples}))
         store.writestr("notes.json", notes.to_json())
 
 
-def load_tables(stores: Iterable[Path], shard: int) -> Iterator[pa.Table]:
+def load_tables(stores: Sequence[Path], shard: int) -> Iterator[pa.Table]:
+    """Columns of `context` also list other shards' spellings, so that all shards type them alike."""
+    examples = defaultdict(list)
+    for path in stores:
+        with zipfile.ZipFile(path) as store:
+            for name, labels in json.loads(store.read(SPELLINGS)).items():
+                examples[name] += labels
+    for piece in _pieces(stores, shard):
+        for name in examples.keys() & set(piece.column_names):
+            own, others = piece[name].chunk(0), pa.array(examples.pop(name), pa.string())
+            wider = label_array(as_numbers(own), pa.concat_arrays([own.dictionary, others]))
+            piece = piece.set_column(piece.column_names.index(name), name, wider)
+        yield piece
+
+
+def _pieces(stores: Iterable[Path], shard: int) -> Iterator[pa.Table]:
     for path in stores:
         with zipfile.ZipFile(path) as store:
             for name in store.namelist():

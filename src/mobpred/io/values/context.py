@@ -20,6 +20,12 @@ def as_text_labels(column: Column) -> pa.DictionaryArray:
     return pc.if_else(is_missing, None, coded.dictionary).dictionary_encode().take(coded.indices)
 
 
+def spellings(labels: pa.Array) -> list[str]:
+    """One label for each way of writing. They tell `numbers_or_labels` as much as all would."""
+    shapes = pc.replace_substring_regex(labels, r"\B\d", "1")
+    return labels.take(pc.index_in(shapes.unique(), shapes)).to_pylist()
+
+
 def numbers_or_labels(labels: pa.DictionaryArray) -> pa.Array:
     """Floats if every value is a number. Codes such as 007 stay labels."""
     numbers = parse_numbers(labels.dictionary)
