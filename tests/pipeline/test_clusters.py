@@ -16,7 +16,8 @@ from mobpred import MobpredError
 from mobpred.pipeline import home, hosts, launch
 from mobpred.pipeline.plan import Plan
 
-PROFILE = yaml.safe_load((ROOT / "profiles" / "cluster-generic" / "config.yaml").read_text())
+PROFILE_TEXT = (ROOT / "profiles" / "cluster-generic" / "config.yaml").read_text()
+PROFILE = yaml.safe_load(PROFILE_TEXT)
 # The first job is killed before it starts. The others run at once, so the queue is always empty.
 QSUB = """for script; do :; done
 if [ -e "$0.used" ]; then sh "$script" >/dev/null 2>&1; fi
@@ -76,6 +77,16 @@ def test_a_job_that_the_scheduler_kills_is_submitted_again_with_more_memory(tmp_
     first, second = map(int, re.findall(r"mem=(\d+)mb", (tmp_path / "qsub.used").read_text()))
     assert second == 2 * first
     assert b'"b"' in table_bytes(tmp_path / "my out")["bounds.csv"]
+
+
+def test_sge_is_asked_for_three_times_the_resident_memory(tmp_path):
+    example = PROFILE_TEXT[PROFILE_TEXT.index("# cluster-generic-submit-cmd") :]
+    (command,) = yaml.safe_load(re.sub(r"(?m)^# ", "", example)).values()
+    command = command.format(threads=1, resources=SimpleNamespace(mem_mb=900, runtime=30))
+    asked = subprocess.check_output(
+        command, shell=True, text=True, env=mock(tmp_path, qsub='echo "$@"')
+    )
+    assert {"h_vmem=2700M", "h_rt=1800"} <= set(asked.split())
 
 
 def test_reading_asks_for_memory_by_its_input(tmp_path):
