@@ -136,6 +136,20 @@ def test_a_venue_with_no_position_is_still_a_visit():
     assert mobpred.analyse(rows)["people"]["stops"].tolist() == [24, 24]
 
 
+def test_a_venue_with_no_position_is_shown_with_none():
+    hours = np.random.default_rng(0).integers(3, 20, 30).cumsum()
+    rows = pd.DataFrame(
+        {"venue": ["home", "secret", "gym"] * 10, "lat": [1.0, np.nan, 1.1] * 10}
+    ).assign(lon=lambda rows: rows["lat"] + 1, time=pd.to_datetime(hours, unit="h", origin="2024"))
+    for shown in (mobpred.visits(rows), mobpred.stops(rows)):
+        pd.testing.assert_frame_equal(shown[["lat", "lon"]], rows[["lat", "lon"]])
+    other = rows.assign(user="b", venue=["x", "y", "z"] * 10, lat=1.2, lon=2.2)
+    for at in (None, "2024-01-25"):
+        guesses = mobpred.forecast(pd.concat([rows.assign(user="a"), other]), at=at, top=6)
+        assert {"home", "secret"} <= set(guesses["place"])
+        assert guesses["lat"].isna().tolist() == (guesses["place"] == "secret").tolist()
+
+
 @pytest.mark.parametrize(
     "spelling", ["iso", "words", "minutes", "hours", "seconds", "signed", "read"]
 )
@@ -168,6 +182,11 @@ def test_a_study_of_a_traveller_and_of_fixed_offsets():
     roles = {"user": 1, "location": 2, "time": 3, "offset": 4}
     found = people(LAYOUTS / "offset_column_ids_only.txt", header=False, columns=roles)
     assert [zone_of(person, None) for person in found] == ["UTC+09:00", "UTC-07:00"]
+
+
+def test_offsets_that_fit_the_zone_of_the_positions_keep_its_name():
+    (person,) = people(trace([1.0, 2]).assign(lat=55.7, lon=12.6, time="2024-03-04T08:00+01:00"))
+    assert zone_of(person, None) == "Europe/Copenhagen"
 
 
 def test_events_have_no_offsets():

@@ -128,6 +128,9 @@ def _rows(task: Task, targets: np.ndarray, ranking: Ranking, top: int) -> dict[s
         names = dict(zip(others.keys[is_guessed], others.ids[is_guessed], strict=True)) | names
     named = target, rank = np.nonzero(ranking.places != NOWHERE)
     lat, lon = ranking.centres(task, steps)
+    if isinstance(own, Places) and isinstance(others, Places):
+        unplaced = own.unplaced | others.unplaced.difference(own.keys)
+        lat, lon = np.where(np.isin(ranking.places, list(unplaced)), np.nan, [lat, lon])
     return {
         "user": np.full(len(rank), task.user, object),
         "time": task.time_us[targets[target]],

@@ -144,7 +144,14 @@ def visits(data: Source, **settings: Any) -> pd.DataFrame:
     0      0  1.30  fixes     5
     1      1  1.32  fixes     6
     """
-    return _per_period(data, Settings.parse(settings), diary_of)
+    return _per_period(data, Settings.parse(settings), _shown_diary)
+
+
+def _shown_diary(period: Period) -> Columns:
+    diary, stops = diary_of(period), period.stops.take(period.visits.stop)
+    if stops.has_positions:
+        diary["lat"], diary["lon"] = stops.known_positions
+    return diary
 
 
 def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
@@ -198,8 +205,7 @@ def _stops_in(table: pa.Table, settings: PeriodSettings) -> pa.Table:
             repeated(own.user, len(own.time_us)),
             own.time_us,
             own.time_us if own.end_us is None else own.end_us,
-            own.lat,
-            own.lon,
+            *own.known_positions,
         )
         for own in found
     )

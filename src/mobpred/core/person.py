@@ -44,10 +44,19 @@ class Person:
     location_ids: pa.Array | None = None  # by code. A code beyond them is a position with no id.
     accuracy_m: np.ndarray | None = None  # as each fix states it, and NaN where one states none
     offset_minutes: np.ndarray | None = None  # of local time from UTC, likewise
+    is_unplaced: np.ndarray | None = None  # rows whose position only stands in for an unknown one
 
     @property
     def has_positions(self) -> bool:
         return self.location is None or len(self.lat) > 0
+
+    @property
+    def known_positions(self) -> tuple[np.ndarray, np.ndarray]:
+        """For showing: NaN in place of those that only stand in."""
+        if self.is_unplaced is None:
+            return self.lat, self.lon
+        lat, lon = np.where(self.is_unplaced, np.nan, [self.lat, self.lon])
+        return lat, lon
 
     def take(self, rows: np.ndarray | slice) -> "Person":
         """The same person with only those rows, as one trajectory."""
@@ -61,5 +70,6 @@ class Person:
             end_us=None if self.end_us is None else self.end_us[rows],
             accuracy_m=None if self.accuracy_m is None else self.accuracy_m[rows],
             offset_minutes=None if self.offset_minutes is None else self.offset_minutes[rows],
+            is_unplaced=None if self.is_unplaced is None else self.is_unplaced[rows],
             context={name: values[rows] for name, values in self.context.items()},
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -119,14 +120,12 @@ def split_people(fixes: pa.Table, events: pa.Table | None = None) -> Iterator[Pe
     ids = fixes["location"].chunk(0).dictionary if "location" in arrays else None
     for user, rows in rows_by_user(fixes):
         own = {name: values[rows] for name, values in arrays.items()}
-        time_us, (lat, lon) = own["time"], _positions(own)
         yield Person(
             user,
-            time_us,
-            lat,
-            lon,
+            own["time"],
+            **_positions(own),
             location=None if ids is None else _locations(own, len(ids)),
-            trajectory=mended_trajectories(time_us, own.get("trajectory")),
+            trajectory=mended_trajectories(own["time"], own.get("trajectory")),
             events=events_of.get(user, Events()),
             end_us=own["end"] if "end" in own and own["end"][0] != MISSING else None,
             context={name: own[CONTEXT + name] for name in context},
@@ -152,14 +151,15 @@ def _if_stated(values: np.ndarray | None) -> np.ndarray | None:
     return values if values is not None and (np.abs(values) > 0).any() else None
 
 
-def _positions(own: dict[str, np.ndarray]) -> list[np.ndarray]:
+def _positions(own: dict[str, np.ndarray]) -> dict[str, Any]:
     """A venue with no position is put where the person was last seen before they first came to it."""
-    if "lat" not in own or "location" not in own or not np.isnan(own["lat"]).any():
-        return [own.get("lat", np.empty(0)), own.get("lon", np.empty(0))]
-    known = pd.DataFrame({name: own[name] for name in ("lat", "lon")})
-    known = known.fillna(known.groupby(own["location"]).ffill())
-    known = known.fillna(known.ffill().bfill().groupby(own["location"]).transform("first"))
-    return [values.dropna().to_numpy(copy=True) for _, values in known.items()]
+    stated = {name: own[name] for name in ("lat", "lon") if name in own}
+    if not (stated and "location" in own and np.isnan(own["lat"]).any()):
+        return stated
+    known = pd.DataFrame(stated).groupby(own["location"]).ffill()
+    filled = known.fillna(known.ffill().bfill().groupby(own["location"]).transform("first"))
+    found = {name: filled[name].dropna().to_numpy(copy=True) for name in stated}
+    return found | {"is_unplaced": known["lat"].isna().to_numpy()} if len(found["lat"]) else {}
 
 
 def _unbroken(column: pa.ChunkedArray) -> pa.Array:

@@ -92,6 +92,7 @@ class Places:
     lat: np.ndarray  # NaN if the data has no positions
     lon: np.ndarray
     size_m: int
+    unplaced: frozenset[int] = frozenset()  # keys whose position only stands in for an unknown one
 
     @classmethod
     def first_seen_at(cls, rows: Person, size_m: int) -> Self:
@@ -106,14 +107,17 @@ class Places:
             keys[has_id] = hashed(ids[has_id])
         later = np.flatnonzero(pd.Index(keys).duplicated())  # two places in one square
         keys[later] = hashed(keys[later] + later)
-        return cls(keys, ids, lat, lon, size_m)
+        unplaced = [] if rows.is_unplaced is None else keys[rows.is_unplaced].tolist()
+        return cls(keys, ids, lat, lon, size_m, frozenset(unplaced))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """Each key once, as the first part to have it knows it."""
         names = ("keys", "ids", "lat", "lon")
         whole = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
-        return cls(size_m=parts[0].size_m, **whole).taken(~pd.Index(whole["keys"]).duplicated())
+        unplaced = frozenset(key for part in parts for key in part.unplaced)
+        every = cls(size_m=parts[0].size_m, unplaced=unplaced, **whole)
+        return every.taken(~pd.Index(whole["keys"]).duplicated())
 
     @property
     def names(self) -> np.ndarray:
@@ -140,9 +144,8 @@ class Places:
         return grid_cells(lat, lon, self.size_m)
 
     def taken(self, codes: np.ndarray) -> Self:
-        return type(self)(
-            self.keys[codes], self.ids[codes], self.lat[codes], self.lon[codes], self.size_m
-        )
+        keys, ids = self.keys[codes], self.ids[codes]
+        return replace(self, keys=keys, ids=ids, lat=self.lat[codes], lon=self.lon[codes])
 
 
 def hashed(names: np.ndarray) -> np.ndarray:

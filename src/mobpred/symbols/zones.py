@@ -27,6 +27,7 @@ def zone_of(person: Person, chosen: str | None) -> str:
     """The chosen zone, or else the local time that the rows state, or else that of the positions."""
     if chosen:
         return chosen
+    # Also if every row states its offset: only a named zone knows the clock changes still to come.
     zone, stated = _looked_up(person), person.offset_minutes
     if stated is None:
         return zone
