@@ -153,7 +153,7 @@ def _if_stated(values: np.ndarray | None) -> np.ndarray | None:
 
 def _positions(own: dict[str, np.ndarray]) -> dict[str, Any]:
     """A venue with no position is put where the person was last seen before they first came to it."""
-    stated = {name: own[name] for name in ("lat", "lon") if name in own}
+    stated: dict[str, Any] = {name: own[name] for name in ("lat", "lon") if name in own}
     if not (stated and "location" in own and np.isnan(own["lat"]).any()):
         return stated
     known = pd.DataFrame(stated).groupby(own["location"]).ffill()

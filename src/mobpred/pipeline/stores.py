@@ -42,7 +42,7 @@ def write_store(tables: Iterable[pa.Table], notes: Notes, shards: int, path: Pat
 
 def load_tables(stores: Sequence[Path], shard: int) -> Iterator[pa.Table]:
     """Columns of `context` also list other shards' spellings, so that all shards type them alike."""
-    examples = defaultdict(list)
+    examples: dict[str, list[str]] = defaultdict(list)
     for path in stores:
         with zipfile.ZipFile(path) as store:
             for name, labels in json.loads(store.read(SPELLINGS)).items():
