@@ -151,14 +151,17 @@ def test_a_venue_with_no_position_is_shown_with_none():
 
 
 @pytest.mark.parametrize(
-    "spelling", ["iso", "words", "minutes", "hours", "seconds", "signed", "read"]
+    "spelling", ["iso", "words", "minutes", "hours", "seconds", "signed", "read", "zones", "local"]
 )
 def test_a_traveller_s_hours_are_those_that_the_file_states(spelling):
     minutes = np.repeat([60, 540, -420, 0, 330], 6)
     wall = pd.date_range("2024-03-04 10:30", periods=len(minutes), freq="D")
     utc = (wall - pd.to_timedelta(minutes, "min")).tz_localize("UTC")
     signed = [f"{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in minutes]
+    zones = np.repeat(["Europe/Paris", "Asia/Tokyo", "America/Phoenix", "UTC", "Asia/Kolkata"], 6)
     columns = {
+        "zones": {"time": utc, "timezone": zones},
+        "local": {"time": wall, "tz": zones},
         "iso": {"time": wall.strftime("%Y-%m-%dT%H:%M:%S") + signed},
         "words": {"time": wall.strftime("%d %b %Y %H:%M GMT") + signed},
         "minutes": {"time": utc, "timezoneOffset": minutes},
@@ -187,6 +190,18 @@ def test_a_study_of_a_traveller_and_of_fixed_offsets():
 def test_offsets_that_fit_the_zone_of_the_positions_keep_its_name():
     (person,) = people(trace([1.0, 2]).assign(lat=55.7, lon=12.6, time="2024-03-04T08:00+01:00"))
     assert zone_of(person, None) == "Europe/Copenhagen"
+
+
+def test_a_named_zone_changes_its_clocks_and_a_wrong_name_is_not_used(read, noted):
+    times = ["2024-03-31 01:30", "2024-03-31 02:30", "2024-03-31 03:30", "", "9999-12-31 23:59"]
+    rows = pd.DataFrame({"time": [*times, "2024-04-01 09:00"], "venue": list("abcdef")})
+    found = read(rows.assign(timezone="Europe/Paris"))
+    assert found["time"].dt.strftime("%H:%M").tolist() == ["00:30", "01:30", "07:00"]
+    assert found["offset"].tolist() == [60, 120, 120]
+    assert len(read(rows, timezone="America/New_York")) == 4
+    unix = rows.assign(time=[1_700_000_000] * 5 + [9e17 / 1e6], timezone="Europe/Paris")
+    assert len(read(unix, time_unit="s")) == 5
+    assert "the columns `timezone`" in noted(read(rows.assign(timezone="Europe/Pari")), "unused")
 
 
 def test_events_have_no_offsets():

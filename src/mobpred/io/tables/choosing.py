@@ -22,7 +22,7 @@ from mobpred.io.values.columns import (
     trace_roles,
 )
 from mobpred.io.values.context import as_text_labels
-from mobpred.io.values.offsets import parse_offsets
+from mobpred.io.values.offsets import is_zone, offset_of
 from mobpred.io.values.positions import parse_degrees, parse_points
 
 OUTPUT_NAMES = ("user", "time", "end", "lat", "lon", "location", "trajectory")
@@ -104,8 +104,9 @@ def _are_like(values: Column, pattern: str, least_share: float = 0.5) -> bool:
 def _holds_offsets(table: Tabular, at: int) -> bool:
     """A column called `offset` may as well count rows or bytes."""
     (values,) = table.sample([at])
-    minutes = parse_offsets(as_text_labels(values).dictionary) if is_scalar(values) else [np.nan]
-    return len(minutes) <= max(2, len(values) / 2) and not np.isnan(minutes).any()
+    labels = as_text_labels(values).dictionary.to_pylist() if is_scalar(values) else [""]
+    is_few = len(labels) <= max(2, len(values) / 2)
+    return is_few and all(is_zone(each) or not np.isnan(offset_of(each)) for each in labels)
 
 
 def _repeating_id_column(table: Tabular, roles: dict[str, int]) -> dict[str, int]:

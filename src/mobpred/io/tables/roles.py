@@ -24,7 +24,6 @@ from mobpred.io.values.arrays import Column, as_numbers, as_numpy, is_text
 from mobpred.io.values.columns import event_roles, simplified, zone_by_name
 from mobpred.io.values.context import as_text_labels
 from mobpred.io.values.labels import parse_labels
-from mobpred.io.values.offsets import parse_offsets
 from mobpred.io.values.positions import in_hemisphere, parse_degrees, parse_points
 from mobpred.io.values.quality import NO, YES, parse_accuracy_m, says
 from mobpred.io.values.times import MISSING, TimeParser
@@ -100,8 +99,8 @@ class _Reader:
             scope = repeated(self.owner, rows) if role == FILE_SCOPE else parse_labels(raw[role])
             parts = (each.cast(pa.string()) for each in (scope, user))
             user = parse_labels(pc.binary_join_element_wise(*parts, "/"))
-        offset = parse_offsets(raw["offset"]) if "offset" in raw else None
-        parse = partial(self._times.columns, people=as_numbers(user), offset=offset)
+        stated = as_text_labels(raw["offset"]) if "offset" in raw else None
+        parse = partial(self._times.columns, people=as_numbers(user), stated=stated)
         columns: dict = {"user": user, **parse(_time_column(raw, "time"))}
         if "end" in raw:
             end = parse(_time_column(raw, "end"))["time"]

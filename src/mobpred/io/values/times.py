@@ -16,7 +16,14 @@ from mobpred.core.rows import TIME
 from mobpred.core.units import DAY_US, HOUR_US, MINUTE_US, SECOND_US
 from mobpred.io.values.arrays import NUMERAL, Column, as_numbers, as_numpy, is_text, only_matching
 from mobpred.io.values.dates import AmbiguousDatesError, days_since_epoch, settle_order
-from mobpred.io.values.offsets import SIGNED, offsets_in
+from mobpred.io.values.offsets import (
+    FAR_US,
+    SIGNED,
+    offsets_at,
+    offsets_in,
+    parse_offsets,
+    rows_by_zone,
+)
 
 MISSING = np.iinfo(np.int64).min  # NumPy's and pandas' NaT
 WALL_CLOCK = pa.timestamp("us")
@@ -51,11 +58,11 @@ class TimeParser:
         return self.columns(column)["time"]
 
     def columns(
-        self, column: Column, people: np.ndarray | None = None, offset: np.ndarray | None = None
+        self, column: Column, people: np.ndarray | None = None, stated: Column | None = None
     ) -> dict[str, np.ndarray]:
         """`time`, which is MISSING where unreadable, and any `offset` that is given or written.
 
-        `people` tells apart those who share a repeated hour.
+        `people` tells apart those who share a repeated hour. `stated` has offsets or zones.
         """
         if pa.types.is_dictionary(column.type):
             column = column.cast(column.type.value_type)
@@ -73,21 +80,35 @@ class TimeParser:
             time, is_local, own_offset = self._from_text(column)
         else:
             time, is_local = self._from_numbers(column)
-        if offset is not None and not self.zone:
-            if (is_shifted := is_local & (time != MISSING) & ~np.isnan(offset)).any():
-                self.notes.assume("times beside a column of offsets are local times")
-            time = time - np.where(is_shifted, offset, 0).astype(np.int64) * MINUTE_US
-            is_local = is_local & ~is_shifted
+        who = np.zeros(len(time), int) if people is None else people
+        if stated is not None and not self.zone:
+            time, is_local = self._as_stated(time, is_local, who, stated)
         if is_local.any() and (is_local := is_local & (time != MISSING)).any():
             self.notes.assume(UTC_ASSUMED.replace("UTC", self.zone or "UTC"))
             if self.zone not in (None, "UTC"):
                 time = time.copy()
-                who = np.zeros(len(time), int) if people is None else people
                 time[is_local] = _from_wall_clock(time[is_local], who[is_local], str(self.zone))
-        offset = own_offset if offset is None else offset
+        offset = own_offset if stated is None else offsets_at(time, stated)
         if offset is None or np.isnan(offset).all():
             return {"time": time}
         return {"time": time, "offset": offset}
+
+    def _as_stated(
+        self, time: np.ndarray, is_local: np.ndarray, people: np.ndarray, stated: Column
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Local times in UTC, by their rows' offsets or zones, and which rows had neither."""
+        offset, is_wall = parse_offsets(stated), is_local & (time != MISSING)
+        is_shifted = is_wall & ~np.isnan(offset)
+        time = time - np.where(is_shifted, offset, 0).astype(np.int64) * MINUTE_US
+        for zone, rows in rows_by_zone(stated).items():
+            if len(rows := rows[is_wall[rows]]):
+                time[rows], is_shifted[rows] = (
+                    _from_wall_clock(time[rows], people[rows], zone),
+                    True,
+                )
+        if is_shifted.any():
+            self.notes.assume("times beside a column of offsets are local times")
+        return time, is_local & ~is_shifted
 
     def _from_numbers(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
         values = as_numpy(column.cast(pa.float64(), safe=False))
@@ -202,7 +223,7 @@ def _parse_clock(text: str) -> tuple[float, float, float]:
 
 def _from_wall_clock(wall: np.ndarray, people: np.ndarray, zone: str) -> np.ndarray:
     """MISSING for a time that the zone skips, or repeats where the rows' order cannot tell which."""
-    clock = pd.DatetimeIndex(wall.view("M8[us]"))
+    clock = pd.DatetimeIndex(wall.clip(-FAR_US, FAR_US).view("M8[us]"))
     time = clock.tz_localize(zone, ambiguous="NaT", nonexistent="NaT").asi8.copy()
     unclear = np.flatnonzero(time == MISSING)
     nights = pd.Series(unclear).groupby([people[unclear], wall[unclear] // DAY_US])
