@@ -133,6 +133,7 @@ def test_a_venue_with_no_position_is_still_a_visit():
     visits = mobpred.place_sequences(rows)
     assert (len(visits), visits["place"].nunique()) == (48, 3)
     assert mobpred.read(rows)["lat"].isna().sum() == rows["latitude"].isna().sum()
+    assert mobpred.stops(rows, positions="check-ins")["lat"].isna().sum() == 32
     assert mobpred.analyse(rows)["people"]["stops"].tolist() == [24, 24]
 
 

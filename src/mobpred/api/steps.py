@@ -148,10 +148,8 @@ def visits(data: Source, **settings: Any) -> pd.DataFrame:
 
 
 def _shown_diary(period: Period) -> Columns:
-    diary, stops = diary_of(period), period.stops.take(period.visits.stop)
-    if stops.has_positions:
-        diary["lat"], diary["lon"] = stops.known_positions
-    return diary
+    lat, lon = period.stops.take(period.visits.stop).known_positions
+    return diary_of(period) | {"lat": lat, "lon": lon}
 
 
 def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
@@ -199,7 +197,8 @@ def _stops_in(table: pa.Table, settings: PeriodSettings) -> pa.Table:
         )
         columns = (stays[name].copy() for name in ("start_us", "end_us", "lat", "lon"))
         return _stops_table(table["user"].take(stays["first"]), *columns)
-    found = (Period(replace(each, location=None), settings).stops for each in split_people(table))
+    people = (replace(p, location=None) if p.has_positions else p for p in split_people(table))
+    found = (Period(person, settings).stops for person in people)
     return pa.concat_tables(
         _stops_table(
             repeated(own.user, len(own.time_us)),

@@ -52,7 +52,9 @@ class Person:
 
     @property
     def known_positions(self) -> tuple[np.ndarray, np.ndarray]:
-        """For showing: NaN in place of those that only stand in."""
+        """For showing: NaN where there is none, or one only stands in."""
+        if not self.has_positions:
+            return np.full(len(self.time_us), np.nan), np.full(len(self.time_us), np.nan)
         if self.is_unplaced is None:
             return self.lat, self.lon
         lat, lon = np.where(self.is_unplaced, np.nan, [self.lat, self.lon])
