@@ -24,12 +24,10 @@ def stream_tables(
     for name, alike in groupby(wanted, lambda file: file.format):
         read = FORMATS[name].read if name else _refuse
         for table in read(list(alike), settings, notes):
-            lacking = [
-                each for each in settings.context if CONTEXT + each not in table.column_names
-            ]
-            if lacking and not is_events(table):
+            column = next(iter(settings.context), None)
+            if column and CONTEXT + column not in table.column_names and not is_events(table):
                 raise MobpredError(
-                    f"The setting `context` names the column `{lacking[0]}`, but files of the format "
+                    f"The setting `context` names the column `{column}`, but files of the format "
                     f"{name} have only the columns user, time, lat and lon."
                 )
             yield only_users(table, settings, notes)

@@ -146,7 +146,7 @@ def _tabular(format_name: str, columns: dict[Any, Any], points: pa.Array) -> Tab
         raise NotATraceError("it has no features with a geometry.")
     named = columns | {"geometry": points}
     rows = pa.table({str(at): values for at, values in enumerate(named.values())})
-    return Tabular(format_name, list(named), lambda at: [lambda: rows.select(list(map(str, at)))])
+    return Tabular(format_name, list(named), lambda some: [lambda: rows.select([*map(str, some)])])
 
 
 def _sidecars(file: InputFile) -> tuple[str, ...]:

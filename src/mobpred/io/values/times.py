@@ -62,7 +62,7 @@ class TimeParser:
     ) -> dict[str, np.ndarray]:
         """`time`, which is MISSING where unreadable, and any `offset` that is given or written.
 
-        `people` tells apart those who share a repeated hour. `stated` has offsets or zones.
+        `people` tells apart those who share a repeated hour. `stated` has offsets or zones, as labels.
         """
         if pa.types.is_dictionary(column.type):
             column = column.cast(column.type.value_type)
@@ -102,10 +102,8 @@ class TimeParser:
         time = time - np.where(is_shifted, offset, 0).astype(np.int64) * MINUTE_US
         for zone, rows in rows_by_zone(stated).items():
             if len(rows := rows[is_wall[rows]]):
-                time[rows], is_shifted[rows] = (
-                    _from_wall_clock(time[rows], people[rows], zone),
-                    True,
-                )
+                time[rows] = _from_wall_clock(time[rows], people[rows], zone)
+                is_shifted[rows] = True
         if is_shifted.any():
             self.notes.assume("times beside a column of offsets are local times")
         return time, is_local & ~is_shifted
