@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -18,9 +17,9 @@ from mobpred.core.notes import Notes
 from mobpred.core.person import Person
 from mobpred.core.rows import TIME, repeated
 from mobpred.core.settings import ReadSettings
+from mobpred.core.threads import all_in_threads
 from mobpred.io.people import joined, person_starts, split_people
-from mobpred.io.values.arrays import as_numpy
-from mobpred.io.values.labels import label_numbers
+from mobpred.io.values.arrays import as_numbers, as_numpy
 from mobpred.results.settings import Settings
 from mobpred.symbols.bins import bin_numbers
 from mobpred.symbols.check_ins import is_clocked
@@ -145,7 +144,12 @@ def visits(data: Source, **settings: Any) -> pd.DataFrame:
     0      0  1.30  fixes     5
     1      1  1.32  fixes     6
     """
-    return _per_period(data, Settings.parse(settings), diary_of)
+    return _per_period(data, Settings.parse(settings), _shown_diary)
+
+
+def _shown_diary(period: Period) -> Columns:
+    lat, lon = period.stops.take(period.visits.stop).known_positions
+    return diary_of(period) | {"lat": lat, "lon": lon}
 
 
 def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
@@ -170,17 +174,16 @@ def stops(fixes: Source, **settings: Any) -> pd.DataFrame:
     # Many people go at once, in parts that fit the processor's cache.
     starts = person_starts(table)
     cuts = [*starts[changes(starts // FIXES_AT_ONCE)].tolist(), len(table)]
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        parts = list(pool.map(lambda ends: _stops_in(table[slice(*ends)], rules), pairwise(cuts)))
+    parts = all_in_threads(lambda ends: _stops_in(table[slice(*ends)], rules), pairwise(cuts))
     return to_frame(joined(parts))
 
 
 def _stops_in(table: pa.Table, settings: PeriodSettings) -> pa.Table:
-    time_us, lat, lon = (as_numpy(table[name]) for name in ("time", "lat", "lon"))
-    time_us, starts = time_us.view(np.int64), person_starts(table)
+    time_us, lat, lon = (as_numbers(table[name]) for name in ("time", "lat", "lon"))
+    starts = person_starts(table)
     bounds, are_fixes = np.append(starts, len(table)), "end" not in table.column_names
     if are_fixes and settings.silences == "ignore" and settings.bin_minutes:
-        is_new_person = changes(label_numbers(table["user"].chunk(0)))
+        is_new_person = changes(as_numbers(table["user"]))
         is_first = changes(bin_numbers(time_us, settings.bin_minutes)) | is_new_person
         if not is_first.all():
             return _stops_in(table.filter(is_first), settings)
@@ -194,14 +197,14 @@ def _stops_in(table: pa.Table, settings: PeriodSettings) -> pa.Table:
         )
         columns = (stays[name].copy() for name in ("start_us", "end_us", "lat", "lon"))
         return _stops_table(table["user"].take(stays["first"]), *columns)
-    found = (Period(replace(each, location=None), settings).stops for each in split_people(table))
+    people = (replace(p, location=None) if p.has_positions else p for p in split_people(table))
+    found = (Period(person, settings).stops for person in people)
     return pa.concat_tables(
         _stops_table(
             repeated(own.user, len(own.time_us)),
             own.time_us,
             own.time_us if own.end_us is None else own.end_us,
-            own.lat,
-            own.lon,
+            *own.known_positions,
         )
         for own in found
     )

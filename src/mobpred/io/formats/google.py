@@ -11,14 +11,14 @@ from mobpred.core.errors import MobpredError, NotATraceError
 from mobpred.core.notes import Notes
 from mobpred.core.rows import repeated
 from mobpred.core.settings import ReadSettings
-from mobpred.io.google.monthly import TimelineObject, as_segments
+from mobpred.io.google.monthly import TimelineObject, as_month, as_segments
 from mobpred.io.google.timeline import Segment, timeline_fixes
-from mobpred.io.protocol import InputFile, by_suffix, file_by_file
+from mobpred.io.protocol import InputFile, file_by_file
 from mobpred.io.screen import screen
 from mobpred.io.text import Text
 from mobpred.io.values.labels import parse_labels
 from mobpred.io.values.positions import from_e7
-from mobpred.io.values.times import MISSING, TimeParser
+from mobpred.io.values.times import MISSING, TimeParser, as_time
 
 SUFFIXES = (".json",)
 MAX_WHOLE_BYTES = 2 << 30  # for documents that cannot be read a piece at a time
@@ -32,7 +32,6 @@ ON_THE_PHONE = (
     "export the Timeline there. On Android, see Settings, Location, Location services, Timeline; on "
     "an iPhone, the settings of Google Maps."
 )
-recognise = by_suffix(SUFFIXES, bytes_per_fix=150)
 
 
 class Record(msgspec.Struct, rename="camel", gc=False):
@@ -53,8 +52,16 @@ class Export(msgspec.Struct, rename="camel"):
     device_settings: msgspec.Raw = msgspec.Raw()
 
 
+def recognise(files: list[InputFile]) -> list[InputFile]:
+    found = [file._replace(bytes_per_fix=150) for file in files if file.suffix in SUFFIXES]
+    paths = {file.name: file.path for file in found}
+    return [as_month(file, paths) or file for file in found]
+
+
 @file_by_file
 def read(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator[pa.Table]:
+    if file.sidecars:
+        raise NotATraceError("it only sums up the raw fixes beside it, which are read instead.")
     return read_export(Text(file.path), file.owner, settings, notes)
 
 
@@ -129,9 +136,8 @@ def _record_fixes(records: list[Record], times: TimeParser) -> dict:
     stamps = [record.timestamp and str(record.timestamp) for record in records]
     found = times.columns(pa.array([stamp or None for stamp in stamps], pa.string()))
     millis = np.array([record.timestamp_ms for record in records], float)
-    older = np.where(np.abs(millis) < 1e15, millis * 1000, MISSING).astype(np.int64)
     return found | {
-        "time": np.where(found["time"] == MISSING, older, found["time"]),
+        "time": np.where(found["time"] == MISSING, as_time(millis * 1000), found["time"]),
         "lat": from_e7([record.latitude_e7 for record in records]),
         "lon": from_e7([record.longitude_e7 for record in records]),
         "accuracy": np.array([record.accuracy for record in records], float),

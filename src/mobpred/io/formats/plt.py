@@ -13,7 +13,6 @@ from mobpred.core.notes import Notes
 from mobpred.core.rows import repeated
 from mobpred.core.settings import ReadSettings
 from mobpred.core.threads import in_threads
-from mobpred.core.units import SECOND_US
 from mobpred.io.archives import open_zip, visible_names
 from mobpred.io.file_errors import reading
 from mobpred.io.formats._plt import parse
@@ -21,7 +20,7 @@ from mobpred.io.protocol import InputFile, by_suffix
 from mobpred.io.screen import require_mostly_usable, screen
 from mobpred.io.text import open_bytes
 from mobpred.io.values.labels import id_from_name
-from mobpred.io.values.times import EXCEL_DAY_OF_1970, MISSING
+from mobpred.io.values.times import from_excel_days
 
 SUFFIXES = (".plt", ".zip")
 COMPANIONS = ("labels.txt", ".pdf", ".zip")  # the modes of transport, the user guide, the download
@@ -31,12 +30,8 @@ Load = Callable[[str], bytes]
 
 
 def recognise(files: list[InputFile]) -> list[InputFile]:
-    plts = [
-        file._replace(owner=_owner(file.path), bytes_per_fix=65)
-        for file in files
-        if file.suffix == ".plt"
-    ]
-    if plts:
+    own = (file for file in files if file.suffix == ".plt")
+    if plts := [file._replace(owner=_owner(file.path), bytes_per_fix=65) for file in own]:
         return plts + [f._replace(is_companion=True) for f in files if f.name.endswith(COMPANIONS)]
     return by_suffix((".zip",), bytes_per_fix=13, names_people=True)(files)
 
@@ -59,9 +54,8 @@ def _read_zip(file: InputFile, settings: ReadSettings, notes: Notes) -> Iterator
         if max(member.file_size for member in archive.infolist()) > MAX_ZIPPED_BYTES:
             raise MobpredError(f"a file in this zip is over {MAX_ZIPPED_BYTES:,} bytes.")
         members = (InputFile(name, name, _owner(name), may_skip=True) for name in names)
-        yield from _read_plts(
-            [f for f in members if f.may_hold(settings.users)], notes, archive.read
-        )
+        wanted = [member for member in members if member.may_hold(settings.users)]
+        yield from _read_plts(wanted, notes, archive.read)
 
 
 def _owner(path: str) -> str:
@@ -126,13 +120,11 @@ def _rows(content: bytes) -> np.ndarray:
 
 def _table(rows: dict[InputFile, np.ndarray], notes: Notes) -> pa.Table:
     lat, lon, days = (np.concatenate([each[:, at] for each in rows.values()]) for at in range(3))
-    micros = np.rint((days - EXCEL_DAY_OF_1970) * 86_400) * SECOND_US
-    micros[~(np.abs(micros) < 1e18)] = MISSING
     file = np.repeat(np.arange(len(rows), dtype=np.int32), [len(each) for each in rows.values()])
     names = [Path(file.path).name.split(".")[0] for file in rows]
     columns = {
         "user": repeated(next(iter(rows)).owner, len(lat)),
-        "time": micros.astype(np.int64),
+        "time": from_excel_days(days),
         "lat": lat,
         "lon": lon,
         "trajectory": pa.DictionaryArray.from_arrays(file, names, safe=False),

@@ -1,6 +1,6 @@
 """Turns a table's columns into fixes or events, by the role that each plays."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -14,22 +14,28 @@ from mobpred.core.rows import CONTEXT, repeated
 from mobpred.core.settings import ReadSettings
 from mobpred.core.threads import in_threads
 from mobpred.core.units import DAY_US
-from mobpred.io.protocol import InputFile
+from mobpred.io.protocol import InputFile, file_by_file
 from mobpred.io.screen import screen
 from mobpred.io.tables import yjmob
 from mobpred.io.tables.choosing import FILE_SCOPE, SCOPE, choose_roles
 from mobpred.io.tables.identity import SUSPECT, as_one_person, suspect_columns
 from mobpred.io.tables.tabular import OVERLONG_ROWS, Block, Tabular
-from mobpred.io.values.arrays import Column, as_numpy, is_text
+from mobpred.io.values.arrays import Column, as_numbers, as_numpy, is_text
 from mobpred.io.values.columns import event_roles, simplified, zone_by_name
 from mobpred.io.values.context import as_text_labels
-from mobpred.io.values.labels import label_numbers, parse_labels
-from mobpred.io.values.offsets import parse_offsets
+from mobpred.io.values.labels import parse_labels
 from mobpred.io.values.positions import in_hemisphere, parse_degrees, parse_points
 from mobpred.io.values.quality import NO, YES, parse_accuracy_m, says
 from mobpred.io.values.times import MISSING, TimeParser
 
 Raw = dict[str, Column]  # one block's columns, by role
+
+
+def table_reader(open_table: Callable[[InputFile, ReadSettings], Tabular]) -> Callable:
+    """`read` for a format whose files are tables."""
+    return file_by_file(
+        lambda file, settings, notes: read_table(open_table(file, settings), file, settings, notes)
+    )
 
 
 def read_table(
@@ -39,10 +45,8 @@ def read_table(
     if table.names == yjmob.NAMES and not settings.columns:
         table = yjmob.as_fixes(table, settings, notes)
     roles = event_roles(table.names) if file.is_events else choose_roles(table, settings)
-    found = ", ".join(
-        f"{role.split(':')[0]} from `{table.names[at]}`" for role, at in roles.items()
-    )
-    notes.recognise(f"{table.format}: {found}")
+    found = (f"{role.split(':')[0]} from `{table.names[at]}`" for role, at in roles.items())
+    notes.recognise(f"{table.format}: {', '.join(found)}")
     if unused := [name for at, name in enumerate(table.names) if name and at not in roles.values()]:
         notes.counts["unused", "the columns " + ", ".join(f"`{n[:40]}`" for n in unused[:50])] = 1
     if "user" in roles:
@@ -65,8 +69,8 @@ class _Reader:
             self.notes.counts.update(own.counts)
             yield from rows
 
-    def _blocks(self) -> Iterator[Block]:
-        return iter(self.table.blocks({at: role for role, at in reversed(self.roles.items())}))
+    def _blocks(self) -> Iterable[Block]:
+        return self.table.blocks({at: role for role, at in reversed(self.roles.items())})
 
     def _by_role(self, rows: pa.Table) -> Raw:
         rows = _without_blank_rows(rows)
@@ -95,8 +99,8 @@ class _Reader:
             scope = repeated(self.owner, rows) if role == FILE_SCOPE else parse_labels(raw[role])
             parts = (each.cast(pa.string()) for each in (scope, user))
             user = parse_labels(pc.binary_join_element_wise(*parts, "/"))
-        offset = parse_offsets(raw["offset"]) if "offset" in raw else None
-        parse = partial(self._times.columns, people=label_numbers(user), offset=offset)
+        stated = as_text_labels(raw["offset"]) if "offset" in raw else None
+        parse = partial(self._times.columns, people=as_numbers(user), stated=stated)
         columns: dict = {"user": user, **parse(_time_column(raw, "time"))}
         if "end" in raw:
             end = parse(_time_column(raw, "end"))["time"]

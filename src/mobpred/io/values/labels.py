@@ -24,24 +24,16 @@ def parse_labels(column: Column, are_people: bool = False) -> pa.DictionaryArray
     coded = pa.chunked_array(heads).dictionary_encode().combine_chunks()
     labels = pa.array([_label(v, are_people) for v in coded.dictionary.to_pylist()], pa.string())
     per_run = labels.dictionary_encode().take(coded.indices)
-    return label_array(
-        np.repeat(label_numbers(per_run), np.concatenate(lengths)), per_run.dictionary
-    )
+    return label_array(np.repeat(as_numbers(per_run), np.concatenate(lengths)), per_run.dictionary)
 
 
 def _runs(ids: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """Ids mostly come in long runs, and comparing neighbours is quicker than hashing them."""
     if len(ids) < 2 or ids.null_count or pa.types.is_dictionary(ids.type):
         return ids, np.ones(len(ids), int)
-    heads = np.append(
-        0, as_numpy(pc.indices_nonzero(pc.not_equal(ids[1:], ids[:-1]))).astype(int) + 1
-    )
+    changes = as_numpy(pc.indices_nonzero(pc.not_equal(ids[1:], ids[:-1])))
+    heads = np.append(0, changes.astype(int) + 1)
     return ids.take(heads), np.diff(heads, append=len(ids))
-
-
-def label_numbers(labels: pa.DictionaryArray) -> np.ndarray:
-    """Each item's place in the dictionary, and -1 for null."""
-    return as_numbers(labels)
 
 
 def label_array(numbers: np.ndarray, dictionary: pa.Array) -> pa.DictionaryArray:
