@@ -20,12 +20,12 @@ from mobpred.predictors.evidence.crowd import Crowd
 from mobpred.predictors.evidence.protocol import Evidence, Options, joined, keys_of
 from mobpred.predictors.task import Task
 from mobpred.predictors.weights import Weights
-from mobpred.symbols.codes import changes, run_ages
+from mobpred.symbols.codes import changes, lagged, run_ages
 from mobpred.symbols.spaces import Cells
 
 STEP_OPTIONS, VISIT_OPTIONS, CROWD_OPTIONS = 10, 26, 8
 STEPS_AT_ONCE = 1024  # their features then fit the processor's cache
-SETTLING_STEPS = 4  # after these, a change of cell by a few metres is only flicker
+STEADY_STEPS = 4  # a change of cell by a few metres is news after these, and otherwise flicker
 STEPS_BETWEEN_LOOKS = 64  # during a stay, where it will lead changes slowly
 # By group of evidence, how far one person's weights may lie from the shared ones, as a variance.
 SPREADS = {"base": 0.1, "contexts": 0.1, "cycles": 1, "motion": 0.2, "durations": 0.05, "columns": 0.1}
@@ -81,8 +81,9 @@ class Questions:
         task = self.task
         if task.are_visits or task.context:
             return np.arange(len(task.codes) - 1)
-        ages, has_changed = stay_ages(task), changes(task.codes)
-        is_open = ((ages % STEPS_BETWEEN_LOOKS == 0) | has_changed & (ages < SETTLING_STEPS))[:-1]
+        ages, is_steady = stay_ages(task), lagged(run_ages(task.codes)) >= STEADY_STEPS - 1
+        is_news = changes(task.codes) & (is_steady | (ages == 1))
+        is_open = (is_news | (ages % STEPS_BETWEEN_LOOKS == 0))[:-1]
         if not is_open.all():
             is_open |= contexts.alerts(task, ages)
         if motion.opinions in self.kinds:

@@ -19,7 +19,7 @@ from mobpred.symbols.codes import changes
 from mobpred.symbols.earth import RADIUS_M
 from mobpred.symbols.spaces import Cells, Positions
 
-STILL_M = 50  # a shorter move is noise
+STILL_M = 35  # a shorter move is noise
 POINTS, PROPOSALS = 10, 5
 LOOK_BACK_STATES, LOOK_BACK_PASSES = 256, 2048
 DEGREE_M = np.radians(RADIUS_M)
