@@ -18,6 +18,7 @@ from mobpred.predictors.task import Task
 from mobpred.symbols.grid import GridSettings, Sampled
 
 CURVE_POINTS = 20
+EMPTY = Task(np.empty(0, np.intc))  # for all the steps that the data does not support
 GRID_CELL = {"sampling": LABEL, "order": ORDER, "minutes": COUNT}
 TABLES = {
     "bounds": per_person(
@@ -39,7 +40,10 @@ TABLES = {
 def rows(prepared: Prepared, settings: GridSettings) -> Rows:
     grid = prepared.grid(settings)
     for sampled in grid.sequences:
-        yield "bounds", measured(prepared.on_grid(sampled), sampled)
+        yield (
+            "bounds",
+            measured(prepared.on_grid(sampled) if len(sampled.codes) else EMPTY, sampled),
+        )
     focus = grid.focus
     ends = np.unique(len(focus.codes) * np.arange(1, CURVE_POINTS + 1) // CURVE_POINTS)
     if len(ends := ends[ends >= 2]):

@@ -46,7 +46,7 @@ def rows(prepared: Prepared, settings: HorizonSettings) -> Rows:
     if not prepared.period(settings).qualifies:
         return
     task, best = whereabouts(prepared, settings), best_for(settings.dataset)
-    if task.predictions < settings.min_items:
+    if task.predictions < max(settings.min_items, LEAST_CASES):
         return
     age = (task.time_us[task.targets] - task.time_us[0]) / MINUTE_US
     fits = (task.step_minutes or 0) < HORIZON_MINUTES

@@ -41,7 +41,9 @@ class Prepared:
     def on_grid(self, sampled: Sampled) -> Task:
         step = sampled.sampling, sampled.minutes
         rows, shared = self._once(step, lambda: (sampled_rows(self.person, sampled), {}))
-        task = self._once((*step, sampled.order), lambda: sample_task(rows, sampled, lambda: self.zone))
+        task = self._once(
+            (*step, sampled.order), lambda: sample_task(rows, sampled, lambda: self.zone)
+        )
         task.of_rows = shared
         return task
 

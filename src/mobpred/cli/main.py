@@ -13,6 +13,7 @@ from typer.core import TyperCommand
 
 from mobpred.cli import options
 from mobpred.core.errors import MobpredError
+from mobpred.core.processes import collect_garbage_rarely
 
 app = typer.Typer(
     help="How predictable is this movement?",
@@ -121,6 +122,7 @@ def draw(
 
 @contextmanager
 def _plain_errors() -> Iterator[None]:
+    collect_garbage_rarely()
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         yield

@@ -12,6 +12,11 @@ Result = TypeVar("Result")
 _inherited: list[Callable[[], Any]] = []
 
 
+def collect_garbage_rarely() -> None:
+    """For a process of our own. At Python's usual rate, a fifth of importing and drawing goes to it."""
+    gc.set_threshold(100_000)
+
+
 def in_processes(tasks: Sequence[Callable[[], Result]], cores: int) -> Iterator[Result]:
     """Each task's result, in order. The workers are forked, which is safe on Linux alone."""
     if min(cores, len(tasks)) < 2 or sys.platform != "linux":
@@ -19,11 +24,18 @@ def in_processes(tasks: Sequence[Callable[[], Result]], cores: int) -> Iterator[
         return
     gc.freeze()  # a worker that searched what it inherits for garbage would copy it all
     workers, context = min(cores, len(tasks)), multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(workers, context, _inherited.extend, (tasks,)) as pool:
+    with ProcessPoolExecutor(workers, context, _begin, (tasks,)) as pool:
         try:
             yield from pool.map(_run, range(len(tasks)))
         except BrokenProcessPool:
             raise MemoryError("A job was killed, perhaps for lack of memory.") from None
+
+
+def _begin(tasks: Sequence[Callable[[], Any]]) -> None:
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1)  # each worker has one core, on which a second thread would only spin
+    _inherited.extend(tasks)
 
 
 def _run(number: int) -> Any:

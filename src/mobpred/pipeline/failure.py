@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mobpred.core.errors import MobpredError
+from mobpred.core.processes import collect_garbage_rarely
 
 CAUSE_MARK = "mobpred: error: "
 
@@ -15,6 +16,7 @@ CAUSE_MARK = "mobpred: error: "
 @contextmanager
 def logged(log: str) -> Iterator[None]:
     """End a failed job with its cause, in the log and on screen. Only a bug has a traceback."""
+    collect_garbage_rarely()
     try:
         yield
         gc.freeze()  # or Python would search all objects for garbage as it ends

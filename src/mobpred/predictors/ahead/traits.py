@@ -11,8 +11,7 @@ from mobpred.core.units import MINUTE_US
 from mobpred.predictors.ahead._scan import Scan
 from mobpred.predictors.task import Task
 from mobpred.symbols.codes import changes, run_ages
-from mobpred.symbols.earth import RADIUS_M, unit_vectors
-from mobpred.symbols.spaces import Space
+from mobpred.symbols.earth import RADIUS_M
 
 WINDOW_DAYS, MOST_ITEMS = 70, 4000  # that a guess looks back over
 LEAD_MINUTES = (45, 90, 180, 360, 720, 1440, 2880)  # the limits of 8 classes, like the next two
@@ -100,8 +99,7 @@ def _of_person(task: Task, targets: np.ndarray, items: int, codes: int) -> tuple
         *(np.sin(angle), np.cos(angle), clock.weekday[targets] >= 5, *pattern),
         *(np.log1p(steps - first) / 2 - 3, has_pattern, 1),
     ]
-    space = cast(Space, task.space)
-    points_km = unit_vectors(*space.centres(space.keys)) * (RADIUS_M / 1000)
+    points_km = task.points * (RADIUS_M / 1000)
     return (
         *(task.codes + np.intc(codes), minutes, days, other, np.column_stack(spans), own),
         np.column_stack(np.broadcast_arrays(*context)).astype("f"),

@@ -32,7 +32,9 @@ CLOUDS = ("straight on", "slower", "near here", "as after like moves", "as on ea
 def hops(task: Task) -> np.ndarray:
     """By item, the move from the item before it."""
     items = np.arange(len(task.codes))
-    return task.shared("hops", lambda: _offsets(task, (items - 1).clip(0), *_positions(task, items)))
+    return task.shared(
+        "hops", lambda: _offsets(task, (items - 1).clip(0), *_positions(task, items))
+    )
 
 
 def has_moved(task: Task) -> np.ndarray:
@@ -116,7 +118,9 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
         rows = np.flatnonzero(is_under_way[steps])
         own = np.searchsorted(moving, steps[rows])
         now, blur = pace[own, None], DISC * (abs(pace[own, None]) / 4 + 10)
-        alike = then[like[own]] * (now + 1) / (pace[like[own]] + 1)  # turned and scaled to this move
+        alike = (
+            then[like[own]] * (now + 1) / (pace[like[own]] + 1)
+        )  # turned and scaled to this move
         moves = now + blur, 0.6 * now + 2 * blur, DISC * (abs(now) / 10 + 30), alike
         cells = [*cells_after(task, steps[rows, None], np.array(moves)), reached[near[own]]]
         even = np.full((3, *blur.shape), 1 / POINTS)
