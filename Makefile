@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 PYX := $(shell find src -name '*.pyx' -o -name '*.pxd')
-BENCHMARKS ?= entropy readers stops devices regression estimates ceiling ablation challenger splits forecasts contrasts measures heatmaps per_person interfaces paper_size scale
+BENCHMARKS ?= entropy readers stops devices regression estimates ceiling ablation challenger splits leaderboard forecasts contrasts measures heatmaps per_person interfaces paper_size scale
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo install test lint unit-test wheel-test crash-test slurm-test benchmarks publish

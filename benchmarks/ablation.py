@@ -20,16 +20,7 @@ from mobpred.predictors.task import Task
 from mobpred.symbols.codes import encode, first_visits
 from mobpred.synthetic.sources import draw
 
-OF_VISITS = (
-    "contexts",
-    "cycles",
-    "recency",
-    "clock",
-    "routes",
-    "durations",
-    "exploring",
-    "distances",
-)
+OF_VISITS = ("contexts", "cycles", "recency", "clock", "durations", "exploring", "distances")
 
 
 def online(tasks: list[Task], without: tuple[str, ...]) -> dict[str, float]:
@@ -67,17 +58,14 @@ def validation(name: str, known: str, every: int = 1) -> list[Task]:
 
 def show(title: str, tasks: list[Task], run: Callable, groups: tuple[str, ...]) -> None:
     whole = pd.Series(run(tasks, ()))
-    lost = {
-        f"lost without {group}": whole - pd.Series(run(tasks, tuple(group.split("+"))))
-        for group in groups
-    }
+    lost = {f"lost without {group}": whole - pd.Series(run(tasks, (group,))) for group in groups}
     print(f"{title}, {sum(task.predictions for task in tasks):,} cases")
     print((100 * pd.DataFrame({"with all": whole} | lost).T).round(1), flush=True)
 
 
 students = [task for task in training.students("next_place") if half_of(task.user) == "even"]
-show("StudentLife, next place", students, online, (*OF_VISITS, "contexts+routes"))
-show("New York, training rows", training.check_ins()[::3], online, (*OF_VISITS, "contexts+routes"))
+show("StudentLife, next place", students, online, OF_VISITS)
+show("New York, training rows", training.check_ins()[::3], online, OF_VISITS)
 show(
     "Geolife, cells",
     training.geolife_cells()[1::15],
@@ -87,6 +75,6 @@ show(
 kinds = ("second_order", "routes", "shifts", "noisy_cycle", "schedule", "recency")
 drawn = {(kind, seed): draw(kind, 1000, seed) for kind in kinds for seed in (0, 1)}
 invented = [Task(encode(d.sequence), lambda d=d: d.times, str(key)) for key, d in drawn.items()]
-show("Synthetic symbols", invented, online, (*OF_VISITS[:6], "contexts+routes"))
+show("Synthetic symbols", invented, online, OF_VISITS[:5])
 check_ins = validation("llm-mob-new-york", "next_arrival", every=3)
 show("New York, validation rows", check_ins, with_split, ("distances", "crowd", "network"))

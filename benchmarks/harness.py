@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -78,6 +79,17 @@ def geolife() -> Path:
     if not (kept_at("geolife")).is_dir():
         sys.exit(f"This benchmark needs Geolife, unpacked in {kept_at('geolife').parent}.")
     return next(kept_at("geolife").glob("**/Data"))
+
+
+def check_ins(people: int, rows: int, places: int) -> Path:
+    """Random visits to venues that everyone shares, in one Parquet table."""
+    rng, path = np.random.default_rng(0), SCRATCH / f"{people}x{rows}at{places}.parquet"
+    venue = rng.permutation(np.resize(np.arange(places), people * rows))
+    seconds = 1.7e9 + rng.uniform(2000, 20_000, (people, rows)).cumsum(axis=1).round().ravel()
+    lat, lon = rng.normal(50, 0.1, (2, places))[:, venue]
+    columns = {"time": seconds, "venue_id": venue, "lat": lat, "lon": lon}
+    pq.write_table(pa.table({"user": np.repeat(range(people), rows), **columns}), path)
+    return path
 
 
 def cohort_file(people: int, days: int, minutes: int = 15, seed: int = 4242) -> Path:

@@ -3,9 +3,7 @@
 from itertools import count
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-from harness import BIN, OURS, RELEASED, SCRATCH, Cost, cohort_file, compare, run
+from harness import BIN, OURS, RELEASED, SCRATCH, Cost, check_ins, cohort_file, compare, run
 
 RUNS = count()
 LIBRARY = """
@@ -14,16 +12,6 @@ start = time.perf_counter()
 mobpred.analyse({!r}, cores={})
 print(time.perf_counter() - start)
 """
-
-
-def check_ins(people: int, rows: int, places: int) -> Path:
-    rng, path = np.random.default_rng(0), SCRATCH / f"{people}x{rows}.parquet"
-    venue = rng.permutation(np.resize(np.arange(places), people * rows))
-    seconds = 1.7e9 + rng.uniform(2000, 20_000, (people, rows)).cumsum(axis=1).round().ravel()
-    lat, lon = rng.normal(50, 0.1, (2, places))[:, venue]
-    columns = {"time": seconds, "venue_id": venue, "lat": lat, "lon": lon}
-    pd.DataFrame({"user": np.repeat(range(people), rows), **columns}).to_parquet(path)
-    return path
 
 
 def command(data: Path, env: dict[str, str] | None = None) -> Cost:

@@ -1,26 +1,43 @@
-"""What each analysis costs for one person, at two lengths."""
+"""What each analysis costs for one person, and how that grows with ten times as much of something."""
 
 import time
+from pathlib import Path
 
-from harness import cohort_file
+import pandas as pd
+from harness import check_ins, cohort_file
 from threadpoolctl import threadpool_limits
 
-from mobpred.analyses import ALWAYS, ANALYSES, USUAL
+from mobpred.analyses import ANALYSES
 from mobpred.analyses.runner import analyse_people
 from mobpred.api.reading import read_people
 from mobpred.core.notes import Notes
 from mobpred.results.settings import Settings
 
-settings = Settings(min_days=7)
-for name, names in {**{name: [name] for name in ANALYSES}, "default": [ALWAYS, *USUAL]}.items():
-    costs = []
-    for count, days in [(100, 14), (20, 140)]:
-        people = read_people(cohort_file(count, days), None, settings, Notes())
-        list(analyse_people(names, people[:1], settings))  # imports
-        with threadpool_limits(1):
-            start = time.perf_counter()
-            list(analyse_people(names, people, settings))
-            costs.append((time.perf_counter() - start) / count * 1000)
-    print(
-        f"{name}: {costs[0]:.1f} ms for 14 days, {costs[1]:.1f} ms for 140: {costs[1] / costs[0]:.1f}x"
-    )
+SETTINGS = Settings.parse({})
+TENFOLD = {
+    "days, from 14": (cohort_file(5, 14), cohort_file(5, 140)),
+    "visits, from 290": (check_ins(5, 290, 30), check_ins(5, 2900, 30)),
+    "places, from 30": (check_ins(5, 1000, 30), check_ins(5, 1000, 300)),
+    "people, from 5": (check_ins(5, 290, 30), check_ins(50, 290, 30)),
+}
+
+
+def seconds(name: str, data: Path) -> float:
+    people, times = read_people(data, None, SETTINGS, Notes()), []
+    for _ in range(2):  # the first also imports
+        start = time.perf_counter()
+        list(analyse_people([name], people, SETTINGS))
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+with threadpool_limits(1):
+    rows = {
+        name: {"ms for 140 days": 1000 * seconds(name, cohort_file(5, 140)) / 5}
+        | {
+            title: seconds(name, more) / seconds(name, less)
+            for title, (less, more) in TENFOLD.items()
+        }
+        for name in ANALYSES
+    }
+print(pd.DataFrame(rows).T.round(1).to_string())

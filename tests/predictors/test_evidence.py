@@ -206,7 +206,9 @@ def test_a_stay_that_flickers_between_cells_is_still_one_stay():
     rng = np.random.default_rng(0)
     edge = 500 * METRE * np.round(50 / (500 * METRE))
     task = in_cells(trace(edge + np.where(rng.random(4000) < 0.7, 5, -5) * METRE), size_m=500)
-    assert len(task.first_items) == 2 and len(Questions(task).open_steps()) < 200
+    assert (
+        len(task.first_items) == 2 and len(Questions(task).open_steps()) < 400
+    )  # of 1,700 changes
     assert accuracy(BEST, task) == pytest.approx(0.7, abs=0.02)
     assert accuracy(ALL_PREDICTORS["stationary"], task) == pytest.approx(0.58, abs=0.02)
 

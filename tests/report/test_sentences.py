@@ -288,3 +288,21 @@ def test_every_further_question_survives_too_little_data(fixes):
 
 def test_the_glossary_is_the_one_that_the_report_uses():
     assert (ROOT / "docs" / "glossary.md").read_text() == glossary_page()
+
+
+def test_models_that_were_scored_at_a_horizon_are_said_to_be():
+    study = mobpred.analyse(wanderer("a", 0), task="next_cell", horizon="6h", analyses="best")
+    assert "our model on the cell, guessed 6h ahead" in replies(study)[0].text
+    assert "These figures differ from the main answer" in said(study)
+
+
+def test_the_methods_credit_all_that_the_starting_weights_were_fitted_on():
+    study = mobpred.analyse(wanderer("a", 0), analyses="best")
+    assert {"wang2014", "yang2015", "zheng2009"} <= cited(study)
+
+
+def test_a_person_with_a_handful_of_rows_has_no_horizons():
+    rows = planted_cohort(people=2, days=14, seed=0)
+    rows = rows[(rows["user"] == rows["user"].iloc[0]) | (rows.groupby("user").cumcount() < 12)]
+    rows = rows.drop(columns="end", errors="ignore")
+    assert mobpred.analyse(rows, analyses="horizons")["person_horizons"]["user"].nunique() == 1

@@ -22,6 +22,7 @@ from mobpred.symbols.period import PeriodSettings
 
 HORIZON_MINUTES = np.array([60, 180, 360, 720, 1440, 4320, 10_080])
 CASES = 150  # for each person and horizon, at most
+LEAST_CASES = 20  # of a person, as fewer would leave each horizon one or two
 TABLES = {
     "person_horizons": per_person(
         minutes=COUNT, model=LABEL, predictions=COUNT, **numbers("accuracy", "error_m")

@@ -40,11 +40,11 @@ class Prepared:
 
     def on_grid(self, sampled: Sampled) -> Task:
         step = sampled.sampling, sampled.minutes
-        rows, shared = self._once(step, lambda: (sampled_rows(self.person, sampled), {}))
+        rows = self._once(step, partial(sampled_rows, self.person, sampled))
         task = self._once(
             (*step, sampled.order), lambda: sample_task(rows, sampled, lambda: self.zone)
         )
-        task.of_rows = shared
+        task.of_rows = self._once((*step, "shared"), dict)
         return task
 
     def focus(self, settings: Section) -> tuple[Sampled, Task]:

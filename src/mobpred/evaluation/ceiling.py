@@ -96,7 +96,7 @@ class Signs(NamedTuple):
         gains = [
             steady * np.maximum(np.maximum(self.late, self.hindsight) - self.floor, 0),
             steady * self.lone * self.agreement,
-            np.clip(lead, 0, 1) * self.lone * unlearned,
+            np.clip(lead, 0, 1) * self.lone * (1 - self.exploring) * unlearned,
             np.clip((lead + 1) / 2, 0, 1) * (1 - steady) * unlearned,
             has_habits * (1 - self.floor) / self.length**0.5,
         ]

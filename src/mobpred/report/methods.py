@@ -194,13 +194,16 @@ def _ceiling(results: Tables) -> Iterator[str]:
     if is_from_first_version(results):
         yield "The `best` model and the ceiling were those of mobpred 0.1, whose manual describes them."
         return
-    yield (
-        "The `best` model of mobpred is a stack of conditional logits that weighs evidence from "
-        "a person's past, and adapts its weights after each step. Its starting weights come from "
-        "invented people, from half of the people in StudentLife, by Wang et al. (2014), and, "
-        "for check-ins, from the training rows of the Foursquare New York data of Yang et al. "
-        "(2015)."
-    )
+    if has_old_intervals(results):
+        yield "The `best` model was that of mobpred 0.2, whose manual describes it."
+    else:
+        yield (
+            "The `best` model of mobpred is a conditional logit that weighs evidence from a "
+            "person's past, and adapts its weights after each step. Its starting weights come from "
+            "half of the people in StudentLife, by Wang et al. (2014), from the training rows of the "
+            "Foursquare New York check-ins of Yang et al. (2015), and, for cells, from people of "
+            "Geolife, by Zheng et al. (2009)."
+        )
     if "next_place" in tasks:
         yield "On the next place it also uses durations and distances, where the data has them."
     if has_ceiling:

@@ -36,7 +36,7 @@ COLUMNS = {
     "On first visits": ("first visits", "acc_1"),
 }
 MAX_SAID = 2  # on the first screen
-NOT_ASKED = "none of the settings `models`, `split`, `known`, `task` and `context` was given"
+NOT_ASKED = "no setting asks for it, such as `models`, `split`, `horizon` or `context`"
 KNOWN = {
     "arrival": "the time of arrival at the current place",
     "departure": "the time of departure from the current place",
@@ -153,7 +153,19 @@ def _setting(results: Tables) -> str:
         how = f"The rows before {settings.split} were for training, and the rest were scored"
     cases = f"{counted(row['predictions'], 'case')} of {people_text(row['users'])}"
     told = f" The latest time known was {KNOWN[settings.known]}." * (settings.task == "next_place")
-    return f"{how}: {cases}, on the {settings.task.replace('_', ' ')}.{told}"
+    return f"{how}: {cases}, on {_question(results)}.{'' if settings.horizon else told}"
+
+
+def _question(results: Tables) -> str:
+    settings = results.settings
+    if settings.horizon is None:
+        return f"the {settings.task.replace('_', ' ')}"
+    when = (
+        "from the training rows alone"
+        if settings.horizon == "split"
+        else f"{settings.horizon} ahead"
+    )
+    return f"the {settings.task.removeprefix('next_')}, guessed {when}"
 
 
 def _findings(results: Tables) -> Iterator[str]:
@@ -182,10 +194,10 @@ def _findings(results: Tables) -> Iterator[str]:
     )
     if _ceiling(results) is not None:
         yield "The ceiling is an estimate, so a model can lie above it."
-    if (settings.split, settings.known, settings.context) != (None, "arrival", []):
+    if settings.split or settings.horizon or settings.context or settings.known != "arrival":
         yield (
-            "These figures differ from the main answer, which scores every step online, from the "
-            "time of arrival and with no columns of yours."
+            "These figures differ from the main answer, which scores every step online, one step "
+            "ahead, from the time of arrival and with no columns of yours."
         )
 
 
@@ -195,7 +207,7 @@ def _against_ours(results: Tables, name: str, p: float, comparisons: int) -> str
     way = "better" if theirs > ours else "worse"
     how = "does as well as" if percent(theirs) == percent(ours) else f"does {way} than"
     text = (
-        f"`{name}` {how} our model on the {settings.task.replace('_', ' ')}"
+        f"`{name}` {how} our model on {_question(results)}"
         f"{', on the test rows' * (settings.split is not None)}: {percent(theirs)} against "
         f"{percent(ours)}, {over_people(len(scores))}. {verdict(p, comparisons)}"
     )
@@ -229,10 +241,11 @@ def _methods(results: Tables) -> Iterator[str]:
     fitted = (
         " With training rows, `best` was a neural network that also drew on other people's moves."
     )
-    is_fitted = settings.split is not None and settings.task == "next_place"
+    is_fitted = bool(settings.split and settings.task == "next_place" and not settings.horizon)
+    seen = "that were known when it was guessed" if settings.horizon else "before it"
     yield (
         f"We compared {names} on the same cases. {_setting(results)}{fitted * is_fitted} Each case saw "
-        "all of that person's earlier rows. Differences between models were taken within each person, "
+        f"all of that person's rows {seen}. Differences between models were taken within each person, "
         "and their 95% intervals are t intervals over people. Verdicts allowed for the number of "
         "models, by Holm's method."
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mobpred.analyses.horizons import CASES
+from mobpred.analyses.horizons import CASES, LEAST_CASES
 from mobpred.plotting import style
 from mobpred.report.topics.protocol import Topic
 from mobpred.report.words import over_people, percent
@@ -67,7 +67,7 @@ def _methods(results: Tables) -> Iterator[str]:
     yield (
         f"At each horizon beyond one time step, up to {CASES} of each person's later time steps (or "
         "check-ins) were predicted from those at least that much earlier. A person counted at a "
-        "horizon if their data spanned twice as long."
+        f"horizon if they had {LEAST_CASES} in all, and their data spanned twice as long."
     )
 
 
@@ -79,7 +79,7 @@ TOPICS = {
             horizons: "How often the cell is guessed right, by how long before the guess is made. "
             "For stays and check-ins it is the place. Bands are 95% intervals over people."
         },
-        why_empty=lambda _: "nobody has enough rows",
+        why_empty=lambda _: f"nobody has {LEAST_CASES} time steps or check-ins to guess",
         findings=_findings,
         terms={"horizon": "A horizon is how long before its target a guess is made."},
         methods=_methods,
