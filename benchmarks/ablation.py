@@ -49,9 +49,11 @@ def scores(model: Best, tasks: list[Task]) -> dict[str, float]:
 
 
 def validation(name: str, known: str, every: int = 1) -> list[Task]:
-    """The split's validation rows in place of its test rows, for every so many people."""
+    """Validation rows, or else the last tenth of the training rows, in place of the test rows."""
     rows = PUBLIC_SPLITS[name].rows()
     rows = rows[rows[PART].isin(["train", "valid"]) & (rows["user"] % every == 0)]
+    if not rows[PART].eq("valid").any():
+        rows[PART] = rows[PART].mask(rows["time"] > rows["time"].quantile(0.9), "valid")
     rows[PART] = rows[PART].replace("valid", "test")
     return ReadTasks(rows, None, "markov", SETTINGS | {"known": known}).tasks
 
@@ -76,5 +78,5 @@ kinds = ("second_order", "routes", "shifts", "noisy_cycle", "schedule", "recency
 drawn = {(kind, seed): draw(kind, 1000, seed) for kind in kinds for seed in (0, 1)}
 invented = [Task(encode(d.sequence), lambda d=d: d.times, str(key)) for key, d in drawn.items()]
 show("Synthetic symbols", invented, online, OF_VISITS[:5])
-check_ins = validation("llm-mob-new-york", "next_arrival", every=3)
-show("New York, validation rows", check_ins, with_split, ("distances", "crowd", "network"))
+for name, every in [("llm-mob-new-york", 3), ("gnpr-sid-new-york", 1)]:
+    show(name, validation(name, "next_arrival", every), with_split, ("crowd", "network"))

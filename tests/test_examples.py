@@ -120,7 +120,7 @@ def test_the_page_on_measures_goes_from_files_to_a_correlation_in_under_15_lines
     (example,) = blocks("python", "measures")
     with chdir(tmp_path):
         exec(example, names := {})
-    table, saved = names["table"], mobpred.load(tmp_path / "results" / "mine")
+    table, saved = names["table"], mobpred.load(tmp_path / "results" / "measures")
     assert len(example.splitlines()) < 15 and (tmp_path / "weekly.pdf").stat().st_size
     assert len(table) == 8 and table["home_share"].corr(table["wellbeing"]) < -0.8
     assert saved["groups"]["correlation"].count() and list(saved) == list(names["study"])

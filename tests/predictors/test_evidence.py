@@ -243,3 +243,30 @@ def test_the_resolution_tells_from_the_start_that_large_cells_are_left_less_ofte
     blind = Best(without=("resolution",))
     assert staying(BEST, 5000) > staying(BEST, 50) + 0.1
     assert staying(blind, 5000) == staying(blind, 50)
+
+
+def flickering_life(seed):
+    """Stays of up to ten hours at five spots, with 6 m of noise."""
+    rng = np.random.default_rng(seed)
+    spots = np.repeat(rng.integers(5, size=60), rng.integers(10, 40, 60))[:600]
+    return trace(50 + spots / 100 + rng.normal(0, 6 * METRE, 600))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_guess_during_a_flickering_stay_changes_with_later_fixes(seed):
+    real = flickering_life(seed)
+    task = in_cells(real, size_m=15)
+    before = BEST.rank(task, task.targets, 3)
+    quiet = np.setdiff1d(task.steps, Questions(task).open_steps())
+    for step in quiet[:: len(quiet) // 8]:
+        other = in_cells(real.assign(lat=real["lat"] + (real.index > step) / 10), size_m=15)
+        after = BEST.rank(other, other.targets, 3)
+        assert (before.places[: step + 1] == after.places[: step + 1]).all()
+        assert before.chances[: step + 1] == pytest.approx(after.chances[: step + 1], abs=1e-5)
+
+
+def test_cell_sizes_that_share_their_work_score_as_each_does_alone():
+    fixes, grid = flickering_life(0), {"analyses": "estimates", "minutes": [15, 30]}
+    together = mobpred.analyse(fixes, orders=[18, 12], **grid)["achieved"].query("order == 12")
+    alone = mobpred.analyse(fixes, orders=[12], focus_order=12, **grid)["achieved"]
+    assert together["best"].tolist() == alone["best"].tolist()

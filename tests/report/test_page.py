@@ -172,7 +172,7 @@ def test_on_a_phone_any_section_is_one_click_away(own):
     assert {f"#{name}" for name in own.all("h2[id], h3[id]", "id")} < set(links)
     for link in links:
         own.click(f'nav a[href="{link}"]')
-        assert own.is_on_screen(f"{link}, nav a:not(.minor)"), link
+        assert own.is_on_screen(f"{link}, nav a"), link
 
 
 def test_ids_sort_as_numbers_and_a_lack_is_explained_in_view(own):

@@ -252,6 +252,7 @@ def test_the_user_s_model_is_set_against_the_answer_s_own_figures(asked):
         f"worse than our model on the next place: {theirs:.1%} against {means['best']:.1%}" in model
     )
     assert f"below their ceiling of {means['ceiling']:.1%}" in model
+    assert "toploc_other" in set(asked["comparison"]["model"])
     assert "“restless”" in groups and "1 shows more than chance" in groups
     assert "no clear difference" in dates and "learning taken out" in dates
     assert "time zone Europe/Oslo" in said(asked)

@@ -30,6 +30,7 @@ from mobpred.evaluation.models.blame import blamed
 from mobpred.evaluation.models.imports import source_digests
 from mobpred.predictors import ALL_PREDICTORS
 from mobpred.predictors.ahead import Ahead
+from mobpred.predictors.baselines import trivial_guess
 from mobpred.predictors.best import best_for
 from mobpred.predictors.protocol import Model
 from mobpred.predictors.task import Aim, Information, Known, Task
@@ -217,7 +218,8 @@ def _own_copy(name: str, model: Model) -> Model:
 
 
 def _names(settings: ComparisonSettings) -> list[str]:
-    return list(dict.fromkeys([*usual_models(settings.horizon), *settings.models]))
+    trivial = [] if settings.horizon else [trivial_guess(settings.task, settings.repeats)]
+    return list(dict.fromkeys([*usual_models(settings.horizon), *trivial, *settings.models]))
 
 
 def fit(people: Iterable[Prepared], settings: ComparisonSettings) -> Comparison:

@@ -31,7 +31,7 @@ from mobpred.results.settings import Settings
 
 PENALTY = 20
 START = {"base: staying": 1, "cycles: exact repeat": 1}  # the penalty draws the others towards 0
-MAX_STEPS = 400  # of one task, so that no person decides
+MAX_STEPS, MAX_VISITS = 400, 2000  # of one task, so that no person decides
 TOLD = [Information(known) for known in (None, "arrival", "departure", "next_arrival")]
 
 
@@ -72,9 +72,10 @@ def fitted(tasks: list[Task], without: tuple[str, ...] = ()) -> Weights:
     asked, rng = defaultdict(list), np.random.default_rng(0)
     for task in tasks:
         questions = Questions(task, without=without)
-        steps = questions.open_steps()[: 3 * MAX_STEPS]
+        most = MAX_VISITS if task.are_visits else MAX_STEPS
+        steps = questions.open_steps()[: 3 * most]
         choices = Choices.joined((choices for choices, _ in questions.at(steps)), len(steps))
-        asked[questions.name].append(choices.taken(rng.permutation(len(steps))[:MAX_STEPS]))
+        asked[questions.name].append(choices.taken(rng.permutation(len(steps))[:most]))
     return {name: fit_shared(choices, PENALTY, START) for name, choices in asked.items()}
 
 

@@ -28,14 +28,8 @@ STEPS_AT_ONCE = 1024  # their features then fit the processor's cache
 STEADY_STEPS = 4  # a change of cell by a few metres is news after these, and otherwise flicker
 STEPS_BETWEEN_LOOKS = 64  # during a stay, where it will lead changes slowly
 # By group of evidence, how far one person's weights may lie from the shared ones, as a variance.
-SPREADS = {
-    "base": 0.1,
-    "contexts": 0.1,
-    "cycles": 1,
-    "motion": 0.2,
-    "durations": 0.05,
-    "columns": 0.1,
-}
+SPREADS = {"cycles": 1, "motion": 0.2, "durations": 0.03}
+SPREADS |= dict.fromkeys(["base", "contexts", "distances", "columns"], 0.1)
 OTHER_SPREAD = 0.01
 # The shared weights for visits suit most people, but would mislead on a bus or a courier.
 VISIT_SCALES, CELL_SCALES, SYMBOL_SCALES = (0.3, 3), (0.2,), (2.5,)

@@ -40,16 +40,27 @@ PARTS = {
     ),
 }
 
-# For the list of contents. Any other topic goes by its title.
+# For the list of contents, which must fit on a phone. Any other topic goes by its title.
 SHORT_TITLES = {
     "comparison": "Models",
-    "information": "Information",
+    "information": "Extra clues",
     "groups": "Groups",
-    "trends": "Numbers",
+    "trends": "Correlations",
     "periods": "Periods",
     "horizons": "Looking ahead",
     "week": "Time of week",
     "measures": "Measures",
+    "prediction": "Next place",
+    "cells": "Next cell",
+    "learning": "Learning",
+    "places": "Exploration",
+    "radii": "Sizes of place",
+    "models": "Features",
+    "heatmaps": "Heatmaps",
+    "bounds": "Entropy",
+    "estimates": "Ceiling",
+    "achieved": "Achieved",
+    "samplings": "Samplings",
 }
 
 

@@ -54,11 +54,11 @@ def points(difference: float, low: float = math.nan, high: float = math.nan) -> 
     return f"{round(100 * difference, 1) + 0.0:+.1f} points{interval}"
 
 
-def verdict(p: float, comparisons: int = 1) -> str:
+def verdict(p: float, comparisons: int = 1, of: str = "That") -> str:
     """`p` already allows for that many comparisons."""
     if math.isnan(p):
         return "There are too few people to tell that from chance."
-    said = "That is more than chance would usually give" if p < LEVEL else "That could be chance"
+    said = f"{of} is more than chance would usually give" if p < LEVEL else f"{of} could be chance"
     return f"{said}, allowing for {comparisons:,} comparisons." if comparisons > 1 else f"{said}."
 
 
@@ -70,7 +70,3 @@ def in_order(users: Iterable[str]) -> list[str]:
 def joined(words: Iterable[object]) -> str:
     *first, last = map(str, words)
     return f"{', '.join(first)} and {last}" if first else last
-
-
-def sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."

@@ -209,13 +209,13 @@ def _against_ours(results: Tables, name: str, p: float, comparisons: int) -> str
     text = (
         f"`{name}` {how} our model on {_question(results)}"
         f"{', on the test rows' * (settings.split is not None)}: {percent(theirs)} against "
-        f"{percent(ours)}, {over_people(len(scores))}. {verdict(p, comparisons)}"
+        f"{percent(ours)}, {over_people(len(scores))}. {verdict(p, comparisons, 'The difference')}"
     )
     if ceiling is None:
         return text
     gap = 100 * (round(ceiling, 3) - round(theirs, 3))
     side = "above" if gap < 0 else "below"
-    return f"{text} It is {abs(gap):.1f} points {side} their ceiling of {percent(ceiling)}."
+    return f"{text} `{name}` is {abs(gap):.1f} points {side} their ceiling of {percent(ceiling)}."
 
 
 def _listings(results: Tables) -> Iterator[Listing]:

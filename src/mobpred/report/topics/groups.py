@@ -132,8 +132,8 @@ def _in_short(rows: pd.DataFrame) -> str:
             if len(names) <= MAX_SAID
             else f"all {len(names)} attributes"
         )
-        nearest = _fairly(next(rows.itertuples()))
-        return f"Every difference by {by} could be chance. {nearest}"
+        first = rows.sort_index().sort_values("is_number", kind="stable")  # groups before numbers
+        return f"Every difference by {by} could be chance. {_fairly(next(first.itertuples()))}"
     said = " ".join(map(_fairly, found[:MAX_IN_SHORT].itertuples()))
     verb = "shows" if len(found) == 1 else "show"
     tally = f"Of {counted(count, 'comparison')}, {len(found):,} {verb}"

@@ -54,13 +54,18 @@ def _findings(results: Tables) -> Iterator[str]:
     rows = _common(results)
     scores = rows.pivot(index="minutes", columns="model", values="accuracy")
     simple = scores[["stationary", "usual"]].max(axis=1)
-    ends = scores.index[[0, -1]].unique()
-    ours = " and ".join(f"{percent(scores.at[at, 'best'])} {_length(at)} ahead" for at in ends)
-    theirs = " and ".join(percent(simple[at]) for at in ends)
-    yield (
-        f"Our model's share of right guesses is {ours}, {over_people(rows['users'].max())}, where "
-        f"the better of no move and the usual place for that time has {theirs}."
+    far, whose = (
+        scores.index[-1],
+        over_people(rows.loc[rows["minutes"] == scores.index[-1], "users"].max()),
     )
+    text = (
+        f"Guessing {_length(far)} ahead, our model is right {percent(scores.at[far, 'best'])} of the "
+        f"time, {whose}. The better of “no move” and the usual place for that time gets "
+        f"{percent(simple[far])}."
+    )
+    if far > (near := UNITS["hour"]) and near in scores.index:
+        text += f" An hour ahead, they get {percent(scores.at[near, 'best'])} and {percent(simple[near])}."
+    yield text
 
 
 def _methods(results: Tables) -> Iterator[str]:

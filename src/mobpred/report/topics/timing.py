@@ -160,7 +160,9 @@ def _in_short(rows: pd.DataFrame, periods: str) -> str:
     for row in rows.itertuples():
         way = "easier" if row.difference > 0 else "harder"
         said = (
-            f"is {way} to predict than {earlier}" if row.p < LEVEL else "shows no clear difference"
+            f"is clearly {way} to predict than {earlier}"
+            if row.p < LEVEL
+            else "shows no clear difference"
         )
         changes.append(f"the {row.task.lower()} {said} ({points(row.difference)})")
     return f"{later.capitalize()}, {', and '.join(changes)}."
