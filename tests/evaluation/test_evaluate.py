@@ -357,8 +357,8 @@ def test_best_names_a_place_that_only_others_have_visited(has_ids):
 
 def test_the_network_s_slopes_equal_finite_differences():
     rng = np.random.default_rng(0)
-    features = rng.normal(size=(40, 20, 3)).astype(np.float32)
-    choices = Choices(("a", "b", "c"), features, np.full(40, 18), rng.integers(19, size=40))
+    features = rng.normal(size=(40, 30, 3)).astype(np.float32)
+    choices = Choices(("a", "b", "c"), features, np.full(40, 28), rng.integers(29, size=40))
     network = Network(choices, {}, rng)
     network.layers, network.trust = [rng.normal(size=each.shape) / 9 for each in network.layers], 1
     slopes = network._slopes(*network._shortlisted(choices)[:2])

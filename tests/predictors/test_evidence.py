@@ -205,10 +205,9 @@ def test_a_stay_that_flickers_between_cells_is_still_one_stay():
     """On the edge of two cells, 70% of the fixes fall in the first, wherever the last one fell."""
     rng = np.random.default_rng(0)
     edge = 500 * METRE * np.round(50 / (500 * METRE))
-    task = in_cells(trace(edge + np.where(rng.random(4000) < 0.7, 5, -5) * METRE), size_m=500)
-    assert (
-        len(task.first_items) == 2 and len(Questions(task).open_steps()) < 400
-    )  # of 1,700 changes
+    task = in_cells(trace(edge + np.where(rng.random(20_000) < 0.7, 5, -5) * METRE), size_m=500)
+    assert len(task.first_items) == 2
+    assert len(Questions(task).open_steps()) < 3000  # of 8,400 changes
     assert accuracy(BEST, task) == pytest.approx(0.7, abs=0.02)
     assert accuracy(ALL_PREDICTORS["stationary"], task) == pytest.approx(0.58, abs=0.02)
 
@@ -253,7 +252,8 @@ def flickering_life(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_no_guess_during_a_flickering_stay_changes_with_later_fixes(seed):
+def test_no_guess_during_a_flickering_stay_changes_with_later_fixes(seed, monkeypatch):
+    monkeypatch.setattr("mobpred.predictors.questions.FLICKERS_WEIGHED", 20)
     real = flickering_life(seed)
     task = in_cells(real, size_m=15)
     before = BEST.rank(task, task.targets, 3)

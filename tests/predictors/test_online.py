@@ -140,3 +140,12 @@ def test_best_on_visits_is_the_same_in_pieces(monkeypatch):
     whole = mobpred.evaluate(rows, "best").predictions
     monkeypatch.setattr("mobpred.predictors.questions.STEPS_AT_ONCE", 17)
     pd.testing.assert_frame_equal(mobpred.evaluate(rows, "best").predictions, whole)
+
+
+def test_solving_for_some_rows_alone_gives_them_the_same_probabilities():
+    rng = np.random.default_rng(0)
+    X, classes = rng.integers(2, size=(120, 4)), encode(rng.integers(12, size=120))
+    design, is_asked = Design.from_matrix(X), rng.random(119) < 0.1
+    every, some = (rank_classes(design, classes, 5, is_asked=each) for each in (None, is_asked))
+    assert some[1][is_asked] == pytest.approx(every[1][is_asked], abs=2e-3)
+    assert (some[0][~is_asked][5:] == -1).all()

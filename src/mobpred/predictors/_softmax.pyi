@@ -8,6 +8,7 @@ def predict_online(
     label: np.ndarray,
     row_of: np.ndarray,
     label_slot_of: np.ndarray,
+    is_asked: np.ndarray,
     balanced: bool,
     top: int,
     model: np.ndarray,

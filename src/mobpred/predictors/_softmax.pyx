@@ -350,6 +350,7 @@ def predict_online(
     const int[::1] label,
     const int[::1] row_of,
     const int[::1] label_slot_of,
+    const unsigned char[::1] is_asked,
     bint balanced,
     int top,
     real[:, :, ::1] model,
@@ -357,7 +358,7 @@ def predict_online(
 ):
     """For each step but the first, the `top` likeliest classes and their probabilities.
 
-    A row starts with -1 if the solver failed.
+    A row starts with -1 if it was not asked for, or if the solver failed.
     """
     cdef Py_ssize_t steps = row_of.shape[0], step, k, at, width = model.shape[2]
     result = np.full((steps - 1, top), -1, np.intc), np.zeros((steps - 1, top))
@@ -392,6 +393,9 @@ def predict_online(
                 admit_class(&p, model, fit)
             if p.classes == 1:
                 ranked[step, 0], chance[step, 0] = 0, 1
+                continue
+            if not is_asked[step]:
+                refreshed = -REFRESH_ROWS  # the next that is asked for starts afresh
                 continue
             if balanced:
                 for k in range(p.classes):

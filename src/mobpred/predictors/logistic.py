@@ -91,11 +91,16 @@ def online_logistic(X: Any, y: Symbols, balanced: bool = False) -> np.ndarray:
 
 
 def rank_classes(
-    design: Design, classes: np.ndarray, top: int, balanced: bool = False
+    design: Design,
+    classes: np.ndarray,
+    top: int,
+    balanced: bool = False,
+    is_asked: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `top` likeliest classes of rows 1 to n - 1, and their probabilities.
 
     Asked for one class, the solver stops as soon as that is certain, so its probability is rough.
+    With `is_asked`, it solves for those of these rows alone.
     """
     row_of, rows, features = design.row_of, len(design.row_start) - 1, design.feature.max() + 1
     class_count = int(classes.max()) + 1
@@ -108,17 +113,19 @@ def rank_classes(
     is_mild = (
         abs(design.value).max() <= SINGLE_PRECISION_VALUE and len(classes) <= SINGLE_PRECISION_ROWS
     )
+    is_asked = np.ones(len(classes) - 1, bool) if is_asked is None else is_asked
     real = np.float32 if is_mild else np.float64
     predicted, chances = predict_online(
         **design._asdict(),
         label_start=np.searchsorted(slots // class_count, np.arange(rows + 1)).astype(np.intc),
         label=(slots % class_count).astype(np.intc),
         label_slot_of=slot_of.astype(np.intc),
+        is_asked=is_asked.view(np.uint8),
         balanced=balanced,
         top=top,
         model=np.zeros((6, features, width), real),
         fit=np.zeros((3, rows, width), real),
     )
-    if (predicted[:, 0] < 0).any():
+    if (predicted[is_asked, 0] < 0).any():
         raise MobpredError("The regression did not converge. Bring the features to similar scales.")
     return predicted, chances

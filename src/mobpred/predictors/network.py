@@ -13,7 +13,7 @@ from mobpred.predictors.choice import Choices, fit_shared, log_losses, probabili
 HIDDEN, EPOCHS, BATCH, RATE, WARM_UP_BATCHES = 96, 8, 128, 0.006, 20
 DECAY = 300  # spread over all the batches, so that a small cohort is held back more
 LINEAR_CHOICES, LINEAR_PENALTY = 10_000, 5
-SHORTLIST = 12  # the options that the network looks at; the logit alone scores the others
+SHORTLIST = 20  # the options that the network looks at; the logit alone scores the others
 HELD_BACK = 0.05  # these choices decide how far the network is trusted
 
 

@@ -25,23 +25,25 @@ from mobpred.symbols.spaces import Cells
 
 STEP_OPTIONS, VISIT_OPTIONS, CROWD_OPTIONS = 10, 26, 8
 STEPS_AT_ONCE = 1024  # their features then fit the processor's cache
+FLICKERS_WEIGHED = 500  # after these, plain counts foresee flicker about as well
 STEADY_STEPS = 4  # a change of cell by a few metres is news after these, and otherwise flicker
 STEPS_BETWEEN_LOOKS = 64  # during a stay, where it will lead changes slowly
 # By group of evidence, how far one person's weights may lie from the shared ones, as a variance.
-SPREADS = {"cycles": 1, "motion": 0.2, "durations": 0.03}
+SPREADS = {"cycles": 1, "motion": 0.1, "durations": 0.03}
 SPREADS |= dict.fromkeys(["base", "contexts", "distances", "columns"], 0.1)
 OTHER_SPREAD = 0.01
 # The shared weights for visits suit most people, but would mislead on a bus or a courier.
-VISIT_SCALES, CELL_SCALES, SYMBOL_SCALES = (0.3, 3), (0.2,), (2.5,)
+VISIT_SCALES, CELL_SCALES, SYMBOL_SCALES = (0.3, 3), (0.5,), (2.5,)
 
 
 def stay_ages(task: Task) -> np.ndarray:
-    """By item, how many steps ago the person last moved. Flicker between cells is no move."""
+    """By item, how many steps ago the person last moved. In the long run, flicker is no move."""
 
     def find() -> np.ndarray:
         moves = changes(task.codes)
         if isinstance(task.space, Cells):
-            moves &= motion.has_moved(task)
+            is_flicker = moves & ~motion.has_moved(task)
+            moves &= ~is_flicker | (np.cumsum(is_flicker) <= FLICKERS_WEIGHED)
         return run_ages(np.cumsum(moves)).astype(np.intc)
 
     return task.once("stay ages", find)

@@ -21,7 +21,8 @@ def _rank(names: tuple[str, ...], task: Task, top: int) -> Ranking:
     """The first guess has nothing to learn from, and repeats the first stop."""
     following = task.codes[1:]
     targets = encode(following)
-    classes, chances = rank_classes(design(task, names), targets, top)
+    is_asked = np.bincount(task.steps, minlength=len(following))[1:] > 0
+    classes, chances = rank_classes(design(task, names), targets, top, is_asked=is_asked)
     places = np.append(following[first_visits(targets)], -1)[classes]
     return stacked([only(task.codes[:1]), Ranking(places, chances)])
 
