@@ -47,6 +47,10 @@ for name, table, parsing in [
     )
 race("Parquet, 10 million rows", parquet, "pandas, with no checks", "pd.read_parquet(path)")
 
+# The other formats hold one person, so everyone's fixes become one life with a fix each minute.
+iso = with_text_times(
+    fixes[:4_000_000].assign(time=pd.date_range("2016", periods=4_000_000, freq="min"))
+)
 rows = list(iso[:200_000].itertuples())
 points = "\n".join(
     f'<trkpt lat="{r.lat}" lon="{r.lon}"><ele>9</ele><time>{r.time}</time></trkpt>' for r in rows
