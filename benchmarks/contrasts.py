@@ -10,7 +10,7 @@ import mobpred
 from mobpred.core.processes import in_processes
 from mobpred.synthetic.contrasts import START, planted_cohort
 
-STUDIES = int(sys.argv[1]) if sys.argv[1:] else 200
+STUDIES = int(sys.argv[1]) if sys.argv[1:] else 120
 PEOPLE, DAYS = 40, 28
 
 

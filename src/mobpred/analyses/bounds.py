@@ -40,10 +40,8 @@ TABLES = {
 def rows(prepared: Prepared, settings: GridSettings) -> Rows:
     grid = prepared.grid(settings)
     for sampled in grid.sequences:
-        yield (
-            "bounds",
-            measured(prepared.on_grid(sampled) if len(sampled.codes) else EMPTY, sampled),
-        )
+        task = prepared.on_grid(sampled) if len(sampled.codes) else EMPTY
+        yield "bounds", measured(task, sampled)
     focus = grid.focus
     ends = np.unique(len(focus.codes) * np.arange(1, CURVE_POINTS + 1) // CURVE_POINTS)
     if len(ends := ends[ends >= 2]):

@@ -19,9 +19,7 @@ from mobpred.pipeline.stores import shard_of
 
 GZIP_RATIO = 5
 FIXES_PER_SHARD = 8_000_000
-SMALL_STUDY_FIXES = (
-    2_000_000  # below this, more jobs cost more to start, and share the people less evenly
-)
+SMALL_STUDY_FIXES = 2_000_000  # below this, one job on all the cores is quicker than two
 # Beyond these, looking into each table would slow the planning.
 MAX_PEEKED_FILES, MAX_PEEKED_BYTES = 2000, 100_000_000
 

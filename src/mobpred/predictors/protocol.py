@@ -57,7 +57,8 @@ class Model(Protocol):
     def rank(self, task: Task, targets: np.ndarray, top: int) -> Ranking:
         """A row for each target item, from the items up to `task.last_known(targets)` alone.
 
-        `top` is how many places are wanted. It may give more, or have fewer.
+        `targets` are among the task's own. `top` is how many places are wanted. It may give more, or
+        have fewer.
         """
 
 

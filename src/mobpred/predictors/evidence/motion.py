@@ -118,9 +118,7 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
         rows = np.flatnonzero(is_under_way[steps])
         own = np.searchsorted(moving, steps[rows])
         now, blur = pace[own, None], DISC * (abs(pace[own, None]) / 4 + 10)
-        alike = (
-            then[like[own]] * (now + 1) / (pace[like[own]] + 1)
-        )  # turned and scaled to this move
+        alike = then[like[own]] * (now + 1) / (pace[like[own]] + 1)  # turned and scaled to `now`
         moves = now + blur, 0.6 * now + 2 * blur, DISC * (abs(now) / 10 + 30), alike
         cells = [*cells_after(task, steps[rows, None], np.array(moves)), reached[near[own]]]
         even = np.full((3, *blur.shape), 1 / POINTS)

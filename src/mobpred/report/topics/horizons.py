@@ -54,10 +54,8 @@ def _findings(results: Tables) -> Iterator[str]:
     rows = _common(results)
     scores = rows.pivot(index="minutes", columns="model", values="accuracy")
     simple = scores[["stationary", "usual"]].max(axis=1)
-    far, whose = (
-        scores.index[-1],
-        over_people(rows.loc[rows["minutes"] == scores.index[-1], "users"].max()),
-    )
+    far = scores.index[-1]
+    whose = over_people(rows.loc[rows["minutes"] == far, "users"].max())
     text = (
         f"Guessing {_length(far)} ahead, our model is right {percent(scores.at[far, 'best'])} of the "
         f"time, {whose}. The better of “no move” and the usual place for that time gets "
