@@ -93,8 +93,8 @@ def test_reading_asks_for_memory_by_its_input(tmp_path):
     def request(size_bytes):
         with (tmp_path / "all.parquet").open("wb") as stream:
             stream.truncate(size_bytes)
-        plan = Plan.from_config({"data": tmp_path / "all.parquet", "results": tmp_path / "out"})
-        return plan.reading_needs("fixes-0")["mem_mb"]
+        config = {"data": tmp_path / "all.parquet", "results": tmp_path / "out", "shards": 2}
+        return Plan.from_config(config).reading_needs("fixes-0")["mem_mb"]
 
     assert request(10**7) < 1000 < 4000 < request(10**9)
 
