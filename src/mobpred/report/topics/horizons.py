@@ -57,9 +57,9 @@ def _findings(results: Tables) -> Iterator[str]:
     far = scores.index[-1]
     whose = over_people(rows.loc[rows["minutes"] == far, "users"].max())
     text = (
-        f"Guessing {_length(far)} ahead, our model is right {percent(scores.at[far, 'best'])} of the "
-        f"time, {whose}. The better of “no move” and the usual place for that time gets "
-        f"{percent(simple[far])}."
+        f"Guessing where a person will be at a given time, {_length(far)} ahead, our model is right "
+        f"{percent(scores.at[far, 'best'])} of the time, {whose}. The better of “no move” and the "
+        f"usual place for that time gets {percent(simple[far])}."
     )
     if far > (near := UNITS["hour"]) and near in scores.index:
         text += f" An hour ahead, they get {percent(scores.at[near, 'best'])} and {percent(simple[near])}."
