@@ -1,6 +1,7 @@
 """What each analysis costs for one person, and how that grows with ten times as much of something."""
 
 import time
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +23,7 @@ TENFOLD = {
 }
 
 
+@cache
 def seconds(name: str, data: Path) -> float:
     people, times = read_people(data, None, SETTINGS, Notes()), []
     for _ in range(2):  # the first also imports

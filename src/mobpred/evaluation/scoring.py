@@ -108,7 +108,6 @@ def _points(task: Task, targets: np.ndarray, ranking: Ranking) -> np.ndarray:
     steps = task.last_known(targets)
     if not ranking.space:
         codes = ranking.places[:, 0]
-        is_seen = (codes >= 0) & (codes < task.first_items.searchsorted(steps, "right"))
-        return task.points[np.where(is_seen, codes, task.codes[steps])]
+        return task.points[np.where(task.has_seen(codes, steps), codes, task.codes[steps])]
     guessed = unit_vectors(*ranking.centres(task, targets)[:, :, 0])
     return np.where(np.isnan(guessed), task.points[task.codes[steps]], guessed)

@@ -30,18 +30,16 @@ class Ranking(NamedTuple):
         """`steps` are those at which the rows were guessed."""
         if self.space:
             return self
-        seen = np.searchsorted(task.first_items, steps, "right")[:, None]
         keys = np.append(cast(Space, task.space).keys, NOWHERE)
-        return Ranking(
-            keys[np.where(self.places < seen, self.places, -1)], self.chances, task.space
-        )
+        codes = np.where(task.has_seen(self.places, steps[:, None]), self.places, -1)
+        return Ranking(keys[codes], self.chances, task.space)
 
     def centres(self, task: Task, items: np.ndarray) -> np.ndarray:
         """The latitudes and longitudes of keys, as far as each row's item has shown them. Else NaN."""
         found, own = np.array(cast(Space, self.space).centres(self.places)), task.space
         if isinstance(own, Places):
             codes = own.codes_of(self.places)
-            is_own = (codes >= 0) & (task.first_items[codes] <= items[:, None])
+            is_own = task.has_seen(codes, items[:, None])
             return np.where(is_own, [own.lat[codes], own.lon[codes]], found)
         return found
 

@@ -110,6 +110,10 @@ class Task:
         """By code, the item at which it first appears."""
         return np.flatnonzero(first_visits(self.codes))
 
+    def has_seen(self, codes: np.ndarray, items: np.ndarray | int) -> np.ndarray:
+        """Whether each code has appeared by that item. The two broadcast, and -1 never has."""
+        return (codes >= 0) & (codes < self.first_items.searchsorted(items, "right"))
+
     @cached_property
     def points(self) -> np.ndarray:
         """By code, the centre of the location, as a unit vector."""

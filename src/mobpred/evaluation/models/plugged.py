@@ -107,7 +107,7 @@ def _keys(places: Sequence[Any], task: Task, step: int) -> tuple[np.ndarray, Spa
         raise MobpredError("it named a place twice.")
     code_of = task.once("codes", lambda: {str(name): at for at, name in enumerate(space.names)})
     codes = np.array([code_of.get(name, -1) for name in names], int)
-    found, is_new = space.keys[codes], (codes < 0) | (task.first_items[codes] > step)
+    found, is_new = space.keys[codes], ~task.has_seen(codes, step)
     ids = np.array(names, object)[is_new]
     found[is_new] = hashed(ids)
     keys[is_name] = found

@@ -31,10 +31,12 @@ CLOUDS = ("straight on", "slower", "near here", "as after like moves", "as on ea
 
 def hops(task: Task) -> np.ndarray:
     """By item, the move from the item before it."""
-    items = np.arange(len(task.codes))
-    return task.shared(
-        "hops", lambda: _offsets(task, (items - 1).clip(0), *_positions(task, items))
-    )
+
+    def find() -> np.ndarray:
+        items = np.arange(len(task.codes))
+        return _offsets(task, (items - 1).clip(0), *_positions(task, items))
+
+    return task.shared("hops", find)
 
 
 def has_moved(task: Task) -> np.ndarray:
