@@ -1,6 +1,7 @@
 """What pyproject.toml cannot say: the Cython directives, and the workflow inside the wheel."""
 
 import os
+import platform
 import shutil
 import sys
 import sysconfig
@@ -13,6 +14,10 @@ from setuptools.command.build_py import build_py
 CHECKED = os.environ.get("MOBPRED_BOUNDS_CHECKS") == "1"
 # No fused multiply-add, so that every processor rounds alike.
 FLAGS = ["-O1" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
+# The hottest loops are also compiled for AVX2, and glibc picks what the processor can run. So one
+# build suits all the nodes of a cluster, and both versions give the same bits.
+CAN_PICK = platform.machine() == "x86_64" and platform.libc_ver()[0] == "glibc"
+FLAGS.append("-DWIDE=" + '__attribute__((target_clones("avx2","default")))' * CAN_PICK)
 
 if (
     " " in sys.base_prefix

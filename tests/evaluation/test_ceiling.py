@@ -45,7 +45,8 @@ def test_the_smoothing_is_the_best_that_scipy_finds(kind):
 
     def nats(point):
         level.discount, level.strength = point[0], np.exp(point[1])
-        chances = level.blend(level.own[:, None], below[:, None], True, True)
+        own = level.counted[0, :, None]
+        chances = level.blend(own, below[:, None], own > 0, hold_out=True)
         return -np.log(chances).sum() + (point - 0.5) ** 2 @ [16, 0.44] / 2
 
     found = optimize.minimize(nats, [0.5, 0.5], bounds=[(0, 0.98), (-6, 12)])

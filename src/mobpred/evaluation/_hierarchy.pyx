@@ -2,8 +2,50 @@
 
 from libc.math cimport exp, fabs, log
 
+import numpy as np
+
 # The prior matters on short sequences. It is normal in the discount and the log of the strength.
 cdef double DISCOUNT_MEAN = 0.5, DISCOUNT_PRECISION = 16, LOG_MEAN = 0.5, LOG_PRECISION = 0.44
+
+
+def count(const int[::1] context, const int[::1] pair):
+    """By step: how often its pair occurs, how often its context, and with how many distinct pairs.
+
+    `pair` numbers each distinct (context, symbol).
+    """
+    cdef Py_ssize_t i, n = context.shape[0]
+    cdef int[:, ::1] sums = np.zeros((3, n), np.intc)
+    result = np.empty((3, n))
+    cdef double[:, ::1] found = result
+    for i in range(n):
+        sums[2, context[i]] += sums[0, pair[i]] == 0
+        sums[0, pair[i]] += 1
+        sums[1, context[i]] += 1
+    for i in range(n):
+        found[0, i], found[1, i], found[2, i] = sums[0, pair[i]], sums[1, context[i]], sums[2, context[i]]
+    return result
+
+
+def blend(
+    const double[:, ::1] counted,
+    double discount,
+    double strength,
+    const double[:, :] counts,
+    const double[:, :] below,
+    const unsigned char[:, :] is_own,
+    bint hold_out,
+):
+    """By step, the probabilities of symbols with those `counts`. `counted` is what `count` gave."""
+    cdef Py_ssize_t i, k
+    result = np.empty((counts.shape[0], counts.shape[1]))
+    cdef double[:, ::1] found = result
+    cdef double escape, total
+    for i in range(counts.shape[0]):
+        escape = strength + discount * (counted[2, i] - (hold_out and counted[0, i] == 1))
+        total = counted[1, i] - hold_out + strength
+        for k in range(counts.shape[1]):
+            found[i, k] = (max(counts[i, k] - (is_own[i, k] & hold_out) - discount, 0) + escape * below[i, k]) / total
+    return result
 
 
 def fit_smoothing(

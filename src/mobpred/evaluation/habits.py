@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mobpred.core.clock import wall_clock
-from mobpred.symbols.codes import Symbols, encode
+from mobpred.symbols.codes import Symbols, changes, encode
 
 MAX_RIVALS = 64  # an hour's most frequent symbols; a rarer one could at most share a tie
 
@@ -35,8 +35,9 @@ def weekly_regularity(sequence: Symbols, times: pd.DatetimeIndex) -> float:
         week, symbol = encode(clock.day[rows]), encode(codes[rows])
         if week.max(initial=0):
             rivals = np.argsort(-np.bincount(symbol), kind="stable")[:MAX_RIVALS]
-            own = np.zeros((week[-1] + 1, len(rivals)))
-            np.add.at(own, week, symbol[:, None] == rivals)
+            own = np.add.reduceat(
+                symbol[:, None] == rivals, np.flatnonzero(changes(week)), dtype=int
+            )
             others = own.sum(axis=0) - own
             is_top = (others == others.max(axis=1, keepdims=True)) & (others > 0)
             hits += ((own * is_top).sum(axis=1) / np.maximum(is_top.sum(axis=1), 1)).sum()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mobpred.evaluation._hierarchy import fit_smoothing
+from mobpred.evaluation import _hierarchy
 from mobpred.symbols.codes import combine, first_visits
 
 MAX_LEVELS = 6
@@ -27,47 +27,44 @@ class Level:
         """Count `target` by `context`. `below` holds the level below's held-out probabilities."""
         self.context, self.target, self.below = context, target, below
         self.pair = combine(context, target)
-        self.is_first = first_visits(self.pair)
-        self.pair_count = np.bincount(self.pair).astype(float)
-        self.total = np.bincount(context).astype(float)[context]
-        self.kinds = np.bincount(context[self.is_first]).astype(float)[context]
-        self.own = self.pair_count[self.pair]
+        self.counted = _hierarchy.count(context, self.pair)
         is_long = len(target) > MOST_FITTED_STEPS
         some = (SCATTERED * len(target)).astype(int) if is_long else slice(None)
-        own, total, kinds = self.own[some], self.total[some], self.kinds[some]
-        fitted = fit_smoothing(own - 1, total - 1, kinds - (own == 1), below[some])
+        own, total, kinds = self.counted[:, some].copy()
+        fitted = _hierarchy.fit_smoothing(own - 1, total - 1, kinds - (own == 1), below[some])
         self.nats, self.discount, self.strength = fitted
         if is_long:
             self.nats = -np.log(self.held_out).sum()
 
     @cached_property
     def held_out(self) -> np.ndarray:
-        return self.blend(self.own[:, None], self.below[:, None], True, True)[:, 0]
+        own = self.counted[0, :, None]
+        return self.blend(own, self.below[:, None], own > 0, hold_out=True)[:, 0]
+
+    @cached_property
+    def firsts(self) -> np.ndarray:
+        """By pair, the step at which it first occurs."""
+        return np.flatnonzero(first_visits(self.pair))
 
     def blend(
-        self, counts: np.ndarray, below: np.ndarray, is_own: np.ndarray | bool, hold_out: bool
+        self, counts: np.ndarray, below: np.ndarray, is_own: np.ndarray, hold_out: bool
     ) -> np.ndarray:
         """Probabilities of the symbols that have those counts, one row per step."""
-        total, kinds = self.total - hold_out, self.kinds - (hold_out & (self.own == 1))
-        escape = self.strength + self.discount * kinds
-        found = counts - (is_own & hold_out) - self.discount
-        np.maximum(found, 0, out=found)
-        found += escape[:, None] * below
-        found /= (total + self.strength)[:, None]
-        return found
+        smoothing = self.counted, self.discount, self.strength
+        return _hierarchy.blend(*smoothing, counts, below, is_own.view(np.uint8), hold_out)
 
     def counts_of(self, symbols: np.ndarray) -> np.ndarray:
         keys = self.context.astype(np.int64) << 32
-        pairs = pd.Index((keys | self.target)[self.is_first])
+        pairs = pd.Index((keys | self.target)[self.firsts])
         found = pairs.get_indexer((keys[:, None] | symbols).ravel())
-        return np.append(self.pair_count, 0)[found].reshape(symbols.shape)
+        return np.append(self.counted[0, self.firsts], 0)[found].reshape(symbols.shape)
 
     def favourites(self) -> np.ndarray:
         """The most frequent symbols in each step's context."""
-        context, target = self.context[self.is_first], self.target[self.is_first]
-        order = np.lexsort((-self.pair_count, context))
+        context, target = self.context[self.firsts], self.target[self.firsts]
+        order = np.lexsort((-self.counted[0, self.firsts], context))
         first = np.searchsorted(context[order], np.arange(context.max() + 1))[self.context]
-        ranks = np.minimum(np.arange(FAVOURITES), self.kinds.astype(int)[:, None] - 1)
+        ranks = np.minimum(np.arange(FAVOURITES), self.counted[2].astype(int)[:, None] - 1)
         return target[order][first[:, None] + ranks]
 
 

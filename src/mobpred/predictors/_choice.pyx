@@ -4,6 +4,8 @@ from libc.math cimport exp
 
 import numpy as np
 
+from mobpred.core._wide cimport wide
+
 # A Newton step costs the square of the number of features. Choices that were as good as foreseen,
 # such as most stays, are put by until their surprises add up to this.
 cdef double WORTH_A_STEP = 0.3
@@ -22,6 +24,54 @@ cdef inline double dot(const double* weights, const float* values, Py_ssize_t si
     return a + b + c + d
 
 
+cdef wide newton_step(
+    double* weights, double* spread, double* gradient, const double* drift, double* step, Py_ssize_t size
+) noexcept nogil:
+    cdef Py_ssize_t j, k
+    cdef double factor, damping = 1
+    for k in range(size):
+        step[k] = 0
+    for j in range(size):
+        factor = gradient[j]
+        if factor:
+            for k in range(size):
+                step[k] += factor * spread[j * size + k]
+    for j in range(size):
+        damping += gradient[j] * step[j]
+    for j in range(size):
+        factor = step[j] / damping
+        weights[j] += factor
+        for k in range(size):
+            spread[j * size + k] -= factor * step[k]
+        spread[j * size + j] += drift[j]
+
+
+cdef wide weigh(
+    const float* features,
+    int offered,
+    int chosen,
+    const double* weights,
+    double* chance,
+    double* gradient,
+    Py_ssize_t size,
+) noexcept nogil:
+    """Fill in one choice's chances, and add its slope and its surprise to the gradient."""
+    cdef Py_ssize_t option, j
+    cdef double total = 1, surprise
+    for option in range(offered):
+        chance[option] = dot(weights, &features[option * size], size)
+    for option in range(offered):
+        chance[option] = exp(min(chance[option], 50))
+        total += chance[option]
+    total = 1 / total
+    for option in range(offered):
+        chance[option] *= total
+        surprise = (option == chosen) - chance[option]
+        for j in range(size):
+            gradient[j] += surprise * features[option * size + j]
+    gradient[size] += 1 - (chance[chosen] if chosen < offered else total)
+
+
 def chances(
     const float[:, :, ::1] features,
     const int[::1] offered,
@@ -38,40 +88,14 @@ def chances(
     are updated in place. Its last item is the surprise.
     Each step adds `drift` to the weights' variances, so that they never settle for good.
     """
-    cdef Py_ssize_t i, option, j, k, size = features.shape[2]
+    cdef Py_ssize_t i, size = features.shape[2]
     result = np.zeros((features.shape[0], features.shape[1]))
     cdef double[:, ::1] chance = result
     cdef double[::1] step = np.empty(size)
-    cdef double total, surprise, damping
     with nogil:
         for i in range(features.shape[0]):
-            total = 1
-            for option in range(offered[i]):
-                chance[i, option] = exp(min(dot(&weights[0], &features[i, option, 0], size), 50))
-                total += chance[i, option]
-            total = 1 / total
-            for option in range(offered[i]):
-                chance[i, option] *= total
-            for option in range(offered[i]):
-                surprise = (option == chosen[i]) - chance[i, option]
-                for j in range(size):
-                    gradient[j] += surprise * features[i, option, j]
-            gradient[size] += 1 - (chance[i, chosen[i]] if chosen[i] < offered[i] else total)
-            if gradient[size] < WORTH_A_STEP:
-                continue
-            step[:] = 0
-            for j in range(size):
-                surprise = gradient[j]
-                for k in range(size):
-                    step[k] += surprise * spread[j, k]
-            damping = 1
-            for j in range(size):
-                damping += gradient[j] * step[j]
-            for j in range(size):
-                surprise = step[j] / damping
-                weights[j] += surprise
-                for k in range(size):
-                    spread[j, k] -= surprise * step[k]
-                spread[j, j] += drift[j]
-            gradient[:] = 0
+            weigh(&features[i, 0, 0], offered[i], chosen[i], &weights[0], &chance[i, 0], &gradient[0], size)
+            if gradient[size] >= WORTH_A_STEP:
+                newton_step(&weights[0], &spread[0, 0], &gradient[0], &drift[0], &step[0], size)
+                gradient[:] = 0
     return result

@@ -13,12 +13,15 @@ from libc.math cimport INFINITY, exp, log, sqrt
 
 import numpy as np
 
+from mobpred.core._wide cimport wide
+
 ctypedef cython.floating real
 
 cdef enum:
     LANES = 8
     MAX_ITERATIONS = 5000
     REFRESH_ROWS = 16
+    ROUNDING = 3 << 22  # added to a small float, it leaves the nearest whole number in the last bits
     # Planes of the array of features × classes.
     WEIGHT = 0
     GRADIENT = 1
@@ -38,7 +41,7 @@ cdef double MAX_LOGIT_STEP = 4
 
 cdef union Bits:
     float value
-    int pattern
+    unsigned int pattern
 
 
 cdef struct Problem:
@@ -55,20 +58,22 @@ cdef struct Problem:
     int rows, features, classes, width
     double penalty
     bint needs_winner_only  # or else every probability, to within TIE
+    bint has_failed
 
 
 cdef inline real exp_below_one(real x) noexcept nogil:
     """exp(x) for x <= 0. In single precision it has no call or branch, and so vectorises."""
     cdef Bits scale
-    cdef float rest
-    cdef int power
+    cdef float rest, power
     if real is double:
         return exp(x)
     else:
-        x = x if x > <float>-30 else <float>-30
-        power = <int>(x * <float>1.442695041 - <float>0.5)
+        scale.value = x * <float>1.442695041 + <float>ROUNDING
+        power = scale.value - <float>ROUNDING
         rest = x - power * <float>0.693359375 + power * <float>2.12194440e-4
-        scale.pattern = (power + 127) << 23 if power > -43 else 0
+        scale.pattern = (scale.pattern + 127) << 23
+        scale.value = scale.value if power > <float>-43 else <float>0
+        rest = rest if power > <float>-43 else <float>0
         return scale.value * (<float>1 + rest * (<float>1 + rest * (<float>0.5 + rest * (
             <float>(1 / 6.0) + rest * (<float>(1 / 24.0) + rest * (
                 <float>(1 / 120.0) + rest * <float>(1 / 720.0)))))))
@@ -141,7 +146,7 @@ cdef inline void softmax(Problem* p, int row, real[:, :, ::1] fit) noexcept nogi
     cdef real top = largest(logit, p.width), scale
     cdef real lane[LANES]
     cdef Py_ssize_t k, block
-    for k in range(p.width):
+    for k in range(p.width & -LANES):
         chance[k] = exp_below_one(logit[k] - top)
     for k in range(LANES):
         lane[k] = 0
@@ -149,11 +154,11 @@ cdef inline void softmax(Problem* p, int row, real[:, :, ::1] fit) noexcept nogi
         for k in range(LANES):
             lane[k] += chance[block * LANES + k]
     scale = 1 / sum_lanes(lane)
-    for k in range(p.width):
+    for k in range(p.width & -LANES):
         chance[k] *= scale
 
 
-cdef void advance(
+cdef wide advance(
     Problem* p, real step, real[:, :, ::1] model, real[:, :, ::1] fit, real* scratch
 ) noexcept nogil:
     """Move the weights by `step` along the direction, and recompute the gradient."""
@@ -177,7 +182,7 @@ cdef void advance(
         spread(p, row, scratch, model, GRADIENT, False)
 
 
-cdef void refresh(Problem* p, real[:, :, ::1] model, real[:, :, ::1] fit, real* scratch) noexcept nogil:
+cdef wide refresh(Problem* p, real[:, :, ::1] model, real[:, :, ::1] fit, real* scratch) noexcept nogil:
     """Rebuild the preconditioner, and the logits, in which rounding errors would build up.
 
     It is the Hessian's diagonal after centring each feature per class. Centring removes the
@@ -207,7 +212,7 @@ cdef void refresh(Problem* p, real[:, :, ::1] model, real[:, :, ::1] fit, real* 
             model[MEAN, j, k] = mean
 
 
-cdef double plane_dot(Problem* p, real[:, :, ::1] model, int a, int b, int first) noexcept nogil:
+cdef inline double plane_dot(Problem* p, real[:, :, ::1] model, int a, int b, int first) noexcept nogil:
     cdef Py_ssize_t j
     cdef double total = 0
     for j in range(first, p.features):
@@ -215,7 +220,7 @@ cdef double plane_dot(Problem* p, real[:, :, ::1] model, int a, int b, int first
     return total
 
 
-cdef double precondition(Problem* p, real[:, :, ::1] model, real* scratch) noexcept nogil:
+cdef inline double precondition(Problem* p, real[:, :, ::1] model, real* scratch) noexcept nogil:
     """Fill the scaled gradient. Returns the squared gradient of the centred problem."""
     cdef Py_ssize_t j, k
     cdef double size = 0
@@ -236,7 +241,7 @@ cdef double precondition(Problem* p, real[:, :, ::1] model, real* scratch) noexc
     return size
 
 
-cdef double newton_step(
+cdef inline double newton_step(
     Problem* p, double descent, real[:, :, ::1] model, real[:, :, ::1] fit, real* scratch
 ) noexcept nogil:
     """Fill each logit's slope along the direction, and return the step to the parabola's foot."""
@@ -258,10 +263,10 @@ cdef double newton_step(
     return min(descent / curvature, MAX_LOGIT_STEP / sqrt(steepest))
 
 
-cdef double tolerance(
-    Problem* p, int query, real[:, :, ::1] model, real[:, :, ::1] fit, int* winner
+cdef inline double tolerance(
+    Problem* p, int query, real[:, :, ::1] model, real[:, :, ::1] fit
 ) noexcept nogil:
-    """Name the query's likeliest class, and the largest gradient that leaves it so.
+    """The largest gradient that leaves the query's likeliest class as it is.
 
     The penalty makes the objective strongly convex, so the weights lie within |gradient| of the
     optimum, and a margin within |gradient| × its own sensitivity to the weights. Both are taken
@@ -276,7 +281,6 @@ cdef double tolerance(
         runner_up = max(runner_up, min(logit[k], logit[best]))
         if logit[k] > logit[best]:
             best = k
-    winner[0] = best
     for at in range(1, p.features):
         sensitivity += model[MEAN, at, best] ** 2
     for at in range(p.row_start[query] + 1, p.row_start[query + 1]):
@@ -286,14 +290,14 @@ cdef double tolerance(
     return margin / sqrt(2 * max(sensitivity, 1))
 
 
-cdef int solve(
+cdef wide solve(
     Problem* p, int query, real[:, :, ::1] model, real[:, :, ::1] fit, real* scratch
 ) noexcept nogil:
-    """Improve the weights until the query's class is settled. Returns it, or -1 on failure."""
+    """Improve the weights until the query's class is settled."""
     cdef double size, product, last_product = 0, overlap = 0, descent, step, back, slope
     cdef real keep
     cdef Py_ssize_t j, k
-    cdef int winner, iteration, retreat
+    cdef int iteration, retreat
     for iteration in range(MAX_ITERATIONS):
         if iteration % 20 == 19:
             refresh(p, model, fit, scratch)
@@ -301,8 +305,8 @@ cdef int solve(
         if iteration:
             overlap = plane_dot(p, model, GRADIENT, SCALED, 0)
         size = precondition(p, model, scratch)
-        if sqrt(size) <= tolerance(p, query, model, fit, &winner):
-            return winner
+        if sqrt(size) <= tolerance(p, query, model, fit):
+            return
         product = plane_dot(p, model, GRADIENT, SCALED, 0)
         keep = max(0, (product - overlap) / last_product) if iteration else 0  # Polak-Ribière
         descent = product - keep * slope if iteration else product
@@ -322,7 +326,7 @@ cdef int solve(
             step -= back
             advance(p, <real>-back, model, fit, scratch)
             slope = plane_dot(p, model, GRADIENT, DIRECTION, 0)
-    return -1
+    p.has_failed = True
 
 
 cdef void admit_class(Problem* p, real[:, :, ::1] model, real[:, :, ::1] fit) noexcept nogil:
@@ -373,7 +377,7 @@ def predict_online(
     cdef bint is_new
     cdef Problem p = Problem(
         &row_start[0], &feature[0], &value[0], &label_start[0], &label[0], &label_count[0],
-        &class_weight[0], &row_weight[0], 0, 1, 0, LANES, 1, top == 1,
+        &class_weight[0], &row_weight[0], 0, 1, 0, LANES, 1, top == 1, False,
     )
     model[WEIGHT, 0, :] = ABSENT
     with nogil:
@@ -416,7 +420,8 @@ def predict_online(
                 scratch[seen] -= 1
                 spread(&p, row, scratch, model, GRADIENT, False)
             row = row_of[step + 1]
-            if solve(&p, row, model, fit, scratch) < 0:
+            solve(&p, row, model, fit, scratch)
+            if p.has_failed:
                 break
             for k in range(p.classes):
                 scratch[k] = fit[LOGIT, row, k]

@@ -7,11 +7,11 @@ import numpy as np
 
 from mobpred.core.clock import Clock, wall_clock
 from mobpred.predictors._counts import latest, leaders, occurrences
-from mobpred.predictors.evidence.motion import cells_after, paces
+from mobpred.predictors.evidence.motion import paces, pinpointed_after
 from mobpred.predictors.protocol import Predictor, Ranking, only, without
 from mobpred.predictors.task import Task
 from mobpred.symbols.codes import combine, lagged
-from mobpred.symbols.spaces import Space
+from mobpred.symbols.spaces import Cells
 
 BASELINES = ("toploc", "markov", "stationary")
 BACK_OFF = 0.1  # the share of its probability that each order leaves to the next lower one
@@ -56,9 +56,9 @@ def markov2(task: Task, top: int) -> Ranking:
 
 
 def ruler(task: Task, top: int) -> Ranking:
-    space, steps = cast(Space, task.space), np.arange(len(task.codes) - 1)
+    space, steps = cast(Cells, task.space), np.arange(len(task.codes) - 1)
     keys, pace = space.keys[task.codes[:-1]], paces(task, steps)
-    keys[pace != 0] = cells_after(task, steps[pace != 0], pace[pace != 0])
+    keys[pace != 0] = space.around(pinpointed_after(task, steps[pace != 0], pace[pace != 0]))
     return only(keys)._replace(space=space)
 
 

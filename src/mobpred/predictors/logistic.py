@@ -1,5 +1,6 @@
 """Logistic regression that is refitted at every step."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -123,9 +124,16 @@ def rank_classes(
         is_asked=is_asked.view(np.uint8),
         balanced=balanced,
         top=top,
-        model=np.zeros((6, features, width), real),
-        fit=np.zeros((3, rows, width), real),
+        model=_aligned_zeros((6, features, width), real),
+        fit=_aligned_zeros((3, rows, width), real),
     )
     if (predicted[is_asked, 0] < 0).any():
         raise MobpredError("The regression did not converge. Bring the features to similar scales.")
     return predicted, chances
+
+
+def _aligned_zeros(shape: tuple[int, ...], real: type) -> np.ndarray:
+    """No block of lanes then lies across two lines of the processor's cache."""
+    spare = np.zeros(math.prod(shape) + LANES, real)
+    first = -(spare.ctypes.data // spare.itemsize) % LANES
+    return spare[first : first - LANES].reshape(shape)

@@ -5,6 +5,7 @@ import numpy as np
 
 from mobpred.symbols.earth import RADIUS_M
 
+FINEST_ORDER = 29  # of HEALPix, whose cells are then about a centimetre wide
 WALKING_M_PER_MINUTE = 5000 / 60
 ORIGIN = 2**28  # the number of a square grid's row at the equator, and its column at Greenwich
 

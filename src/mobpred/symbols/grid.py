@@ -11,11 +11,11 @@ from pydantic import Field
 
 from mobpred.core.person import Person
 from mobpred.core.settings import Minutes, Section, Some
-from mobpred.symbols.cells import coarsen, healpix_cells
+from mobpred.symbols.cells import FINEST_ORDER, coarsen, healpix_cells
 from mobpred.symbols.codes import encode
 from mobpred.symbols.sampling import Sampler, sampling_interval_minutes, supports
 
-Order = Annotated[int, Field(ge=0, le=29)]
+Order = Annotated[int, Field(ge=0, le=FINEST_ORDER)]
 
 
 class GridSettings(Section):

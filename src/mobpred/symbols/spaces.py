@@ -15,6 +15,8 @@ import pandas as pd
 
 from mobpred.core.person import Person
 from mobpred.symbols.cells import (
+    FINEST_ORDER,
+    coarsen,
     grid_cells,
     grid_centres,
     healpix_area_m2,
@@ -75,9 +77,16 @@ class Cells:
         return np.where(cells == keys, lat, np.nan), np.where(cells == keys, lon, np.nan)
 
     def locate(self, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+        return self.around(self.pinpoint(lat, lon))
+
+    def pinpoint(self, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+        """The slow part of `locate`, which is the same for every HEALPix order."""
         if self.size_m:
             return grid_cells(lat, lon, self.size_m)
-        return healpix_cells(lat, lon, self.order)
+        return healpix_cells(lat, lon, FINEST_ORDER)
+
+    def around(self, pinpointed: np.ndarray) -> np.ndarray:
+        return pinpointed if self.size_m else coarsen(pinpointed, FINEST_ORDER - self.order)
 
     def taken(self, codes: np.ndarray) -> Self:
         return replace(self, lat=self.lat[codes], lon=self.lon[codes])

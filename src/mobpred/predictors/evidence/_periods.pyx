@@ -4,11 +4,19 @@ from libc.math cimport sqrt
 
 import numpy as np
 
+from mobpred.core._wide cimport wide
+
 cdef enum:
     LONGEST = 512  # steps
     SEARCHES_PER_DOUBLING = 8
     SHORTEST_STREAK = 8
     STANDARD_ERRORS = 4  # are taken off a lag's rate of matches, as there are many lags to choose from
+
+
+cdef wide count_matches(int* matches, const int* earlier, int symbol, Py_ssize_t reach) noexcept nogil:
+    cdef Py_ssize_t lag
+    for lag in range(1, reach + 1):
+        matches[lag] += earlier[lag] == symbol
 
 
 def find(const int[::1] codes):
@@ -22,13 +30,12 @@ def find(const int[::1] codes):
     cdef int[:, ::1] found = result
     cdef const int[::1] backwards = np.asarray(codes)[::-1].copy()
     cdef int[::1] matches = np.zeros(LONGEST + 1, np.intc)
-    cdef int symbol, best_lag = 0, best_period = 0
+    cdef int best_lag = 0, best_period = 0
     cdef double usual, doubt, hits, trials, score, lag_score, period_score
     with nogil:
         for at in range(1, n):
-            reach, symbol = min(at, LONGEST), codes[at]
-            for lag in range(1, reach + 1):
-                matches[lag] += backwards[n - 1 - at + lag] == symbol
+            reach = min(at, LONGEST)
+            count_matches(&matches[0], &backwards[n - 1 - at], codes[at], reach)
             if at >= next_search:
                 next_search = at + 1 + at // SEARCHES_PER_DOUBLING
                 hits = trials = best_lag = best_period = 0

@@ -15,12 +15,11 @@ from mobpred.predictors.evidence import _votes
 from mobpred.predictors.evidence._nearest import nearest_earlier
 from mobpred.predictors.evidence.protocol import Features, Opinion, Options, Votes, joined
 from mobpred.predictors.task import Task
-from mobpred.symbols.codes import changes
 from mobpred.symbols.earth import RADIUS_M
 from mobpred.symbols.spaces import Cells, Positions
 
 STILL_M = 35  # a shorter move is noise
-POINTS, PROPOSALS = 10, 5
+POINTS, PROPOSALS, CLOUDS_AT_ONCE = 10, 5, 1024
 LOOK_BACK_STATES, LOOK_BACK_PASSES = 256, 2048
 DEGREE_M = np.radians(RADIUS_M)
 # Points spread evenly over a disc of radius 1, as the seeds of a sunflower are.
@@ -61,21 +60,21 @@ def paces(task: Task, steps: np.ndarray) -> np.ndarray:
     return hops(task)[steps] / waits(task)[steps]
 
 
-def cells_after(task: Task, steps: np.ndarray, moves: np.ndarray) -> np.ndarray:
-    """The keys of the cells that `moves` lead to from those steps. The two arrays broadcast."""
+def pinpointed_after(task: Task, steps: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    """Where `moves` lead to from those steps. The two arrays broadcast."""
     lat, lon = _positions(task, steps)
     lon = lon + moves.real / (DEGREE_M * np.cos(np.radians(lat)))
     lat, lon = (lat + moves.imag / DEGREE_M).clip(-90, 90), lon - 360 * np.round(lon / 360)
-    return cast(Cells, task.space).locate(lat.ravel(), lon.ravel()).reshape(lat.shape)
+    return cast(Cells, task.space).pinpoint(lat.ravel(), lon.ravel()).reshape(lat.shape)
 
 
 def alerts(task: Task) -> np.ndarray:
     """The steps that are under way: the person has just changed cell, or will at their pace."""
 
     def find() -> np.ndarray:
-        found, keys = has_moved(task)[:-1].copy(), cast(Cells, task.space).keys
-        steps = np.flatnonzero(found & ~changes(task.codes[:-1]))
-        found[steps] = cells_after(task, steps, paces(task, steps)) != keys[task.codes[steps]]
+        found, (moving, ruler) = np.zeros(len(task.codes) - 1, bool), _by_ruler(task)
+        here = cast(Cells, task.space).keys[task.codes[moving]]
+        found[moving] = (task.codes[moving] != task.codes[moving - 1]) | (ruler != here)
         return found
 
     return task.once("under way", find)
@@ -84,10 +83,10 @@ def alerts(task: Task) -> np.ndarray:
 def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
     """All is worked out for the steps after a move alone, and `own` numbers those."""
     space, is_under_way = cast(Cells, task.space), alerts(task)
-    moving, side_m = np.flatnonzero(has_moved(task)[:-1]), space.side_m
-    pace, then = paces(task, moving), hops(task)[moving + 1]
+    (moving, ruler), side_m = _by_ruler(task), space.side_m
+    pace, reached = paces(task, moving), space.keys[task.codes[moving + 1]]
     like, near = task.shared("precedents", lambda: _precedents(task, moving))
-    ruler, reached = cells_after(task, moving, pace), space.keys[task.codes[moving + 1]]
+    drawn = task.shared("clouds", lambda: _clouds(task, moving, like))
     is_right = (ruler == reached).view(np.uint8)
     right, trials = tallies(is_under_way[moving].astype(np.intc), is_right, 0.95)
     record = np.log((right + 0.3) / (trials - right + 1)) / 2
@@ -119,16 +118,33 @@ def opinions(task: Task, pieces: list[np.ndarray]) -> Iterator[Opinion]:
     for steps in pieces:
         rows = np.flatnonzero(is_under_way[steps])
         own = np.searchsorted(moving, steps[rows])
-        now, blur = pace[own, None], DISC * (abs(pace[own, None]) / 4 + 10)
-        alike = then[like[own]] * (now + 1) / (pace[like[own]] + 1)  # turned and scaled to `now`
-        moves = now + blur, 0.6 * now + 2 * blur, DISC * (abs(now) / 10 + 30), alike
-        cells = [*cells_after(task, steps[rows, None], np.array(moves)), reached[near[own]]]
-        even = np.full((3, *blur.shape), 1 / POINTS)
-        weights = [*even, *(NEAREST_FIRST * (each[own] >= 0) for each in (like, near))]
-        votes = np.stack(cells, axis=1), np.stack(weights, axis=1, dtype=np.float32)
+        cells = np.hstack([space.around(drawn[own]), reached[near[own]][:, None]])
+        weights = np.full(cells.shape, 1 / POINTS, np.float32)
+        weights[:, -2], weights[:, -1] = (NEAREST_FIRST * (each[own] >= 0) for each in (like, near))
+        votes = cells, weights
         proposed = np.full((len(steps), PROPOSALS), -1)
         proposed[rows] = np.column_stack([ruler[own], _votes.elected(*votes, PROPOSALS - 1)])
         yield Opinion(partial(features, rows, own, votes), proposed)
+
+
+def _by_ruler(task: Task) -> tuple[np.ndarray, np.ndarray]:
+    """The steps after a move, and the cells that the same move again would lead to."""
+    moving = np.flatnonzero(has_moved(task)[:-1])
+    ahead = task.shared("ruler", lambda: pinpointed_after(task, moving, paces(task, moving)))
+    return moving, cast(Cells, task.space).around(ahead)
+
+
+def _clouds(task: Task, moving: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """All but the last, pinpointed, as those steps × clouds × points."""
+    pace, then = paces(task, moving), hops(task)[moving + 1]
+    found = np.empty((len(moving), len(CLOUDS) - 1, POINTS), np.int64)
+    for first in range(0, len(moving), CLOUDS_AT_ONCE):
+        own = slice(first, first + CLOUDS_AT_ONCE)
+        now, blur = pace[own, None], DISC * (abs(pace[own, None]) / 4 + 10)
+        alike = then[like[own]] * (now + 1) / (pace[like[own]] + 1)  # turned and scaled to `now`
+        moves = now + blur, 0.6 * now + 2 * blur, DISC * (abs(now) / 10 + 30), alike
+        found[own] = pinpointed_after(task, moving[own, None, None], np.stack(moves, axis=1))
+    return found
 
 
 def _precedents(task: Task, moving: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
