@@ -19,7 +19,7 @@ Made = TypeVar("Made")
 
 
 class Prepared:
-    """Each method takes the analysis's own settings, and fails if they lack any that it reads."""
+    """Each method takes the analysis's own settings, which must hold all that it reads."""
 
     def __init__(
         self, person: Person, timezone: str | None, fitted: Mapping[str, Any] | None = None
@@ -33,10 +33,10 @@ class Prepared:
         return zone_of(self.person, self._timezone)
 
     def grid(self, settings: Section) -> Grid:
-        return self._once("grid", partial(Grid, self.person, GridSettings.of(settings)))
+        return self._once("grid", lambda: Grid(self.person, GridSettings.of(settings)))
 
     def period(self, settings: Section) -> Period:
-        return self._once("period", partial(Period, self.person, PeriodSettings.of(settings)))
+        return self._once("period", lambda: Period(self.person, PeriodSettings.of(settings)))
 
     def on_grid(self, sampled: Sampled) -> Task:
         step = sampled.sampling, sampled.minutes

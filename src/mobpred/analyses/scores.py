@@ -55,11 +55,14 @@ def score_rows(
     with_curve: bool = True,
 ) -> Rows:
     """The scores of each of the predictors that has what it needs."""
-    for predictor in predictors if task.predictions else []:
+    for predictor in predictors if (count := task.predictions) else []:
         if not predictor.lacks(task):
             found, named = score(predictor, task), {"task": name, "model": predictor.name}
-            means = {"accuracy": found.hits.mean(), "error_m": found.error_m.mean()}
-            where = {"cell_m": cell_m, "minutes": minutes, "predictions": task.predictions}
+            means = {
+                "accuracy": np.count_nonzero(found.hits) / count,
+                "error_m": found.error_m.sum() / count,
+            }
+            where = {"cell_m": cell_m, "minutes": minutes, "predictions": count}
             yield "accuracy", named | where | means
             if with_curve and predictor.name in CURVE_MODELS:
                 yield from _learning_rows(found.hits, named)

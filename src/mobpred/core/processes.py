@@ -17,16 +17,24 @@ def collect_garbage_rarely() -> None:
     gc.set_threshold(100_000)
 
 
-def in_processes(tasks: Sequence[Callable[[], Result]], cores: int) -> Iterator[Result]:
-    """Each task's result, in order. The workers are forked, which is safe on Linux alone."""
-    if min(cores, len(tasks)) < 2 or sys.platform != "linux":
+def in_processes(
+    tasks: Sequence[Callable[[], Result]], cores: int, meanwhile: Callable[[], Any] | None = None
+) -> Iterator[Result]:
+    """Each task's result, in order. The workers are forked, which is safe on Linux alone.
+
+    If there are workers, this process calls `meanwhile` before it waits for them.
+    """
+    if min(cores, len(tasks) + bool(meanwhile)) < 2 or sys.platform != "linux":
         yield from (task() for task in tasks)
         return
     gc.freeze()  # a worker that searched what it inherits for garbage would copy it all
     workers, context = min(cores, len(tasks)), multiprocessing.get_context("fork")
     with ProcessPoolExecutor(workers, context, _begin, (tasks,)) as pool:
         try:
-            yield from pool.map(_run, range(len(tasks)))
+            results = pool.map(_run, range(len(tasks)))
+            if meanwhile:
+                meanwhile()
+            yield from results
         except BrokenProcessPool:
             raise MemoryError("A job was killed, perhaps for lack of memory.") from None
 
@@ -35,7 +43,7 @@ def _begin(tasks: Sequence[Callable[[], Any]]) -> None:
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)  # each worker has one core, on which a second thread would only spin
-    _inherited.extend(tasks)
+    _inherited[:] = tasks
 
 
 def _run(number: int) -> Any:

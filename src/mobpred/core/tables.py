@@ -1,5 +1,6 @@
 """Result tables: their declared columns, and holding rows to that declaration."""
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -29,11 +30,13 @@ def conform(frame: pd.DataFrame, schema: pa.Schema) -> pa.Table:
     """The frame in the schema's types, with floats rounded and NaN as null."""
     if len(frame) and (odd := set(frame.columns) ^ set(schema.names)):
         raise TypeError(f"The rows and their table's declaration differ in {sorted(odd)}.")
+    if not len(frame):
+        return schema.empty_table()
     arrays = []
     for column in schema:
-        values = frame[column.name] if len(frame) else []
+        values = frame[column.name]
         if column.type == NUMBER:
-            values = pd.Series(values, dtype=float).round(DECIMALS) + 0.0  # no negative zero
+            values = np.asarray(values, float).round(DECIMALS) + 0.0  # no negative zero
         kind = TEXT if column.type == LABEL else column.type
         arrays.append(pa.array(values, from_pandas=True).cast(kind).cast(column.type))
     return pa.table(arrays, schema=schema)

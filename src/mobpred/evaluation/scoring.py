@@ -38,21 +38,25 @@ def score_all(model: Model, tasks: Sequence[Task], top: int) -> list[Outcomes]:
     for task, targets, ranking in answers(model, unranked, top):
         found[task].append(_outcomes(task, targets, ranking))
     for task, parts in found.items():
-        task.kept[model] = top, Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
+        task.kept[model] = top, parts[0] if len(parts) == 1 else _joined(parts)
     return [task.kept[model][1] for task in tasks]
+
+
+def _joined(parts: list[Outcomes]) -> Outcomes:
+    return Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def accuracy(model: Model, task: Task) -> float:
     """NaN with nothing to predict. It keeps the number alone, as a grid has millions of steps."""
 
-    def hits() -> np.ndarray:
+    def hits() -> int:
         if model in task.kept:
-            return score(model, task).hits
-        return np.concatenate([_is_true(*answer)[:, 0] for answer in answers(model, [task], 1)])
+            return np.count_nonzero(score(model, task).hits)
+        return sum(np.count_nonzero(_is_true(*each)[:, 0]) for each in answers(model, [task], 1))
 
     if not task.predictions:
         return np.nan
-    return task.once((model, "accuracy"), lambda: float(hits().mean()))
+    return task.once((model, "accuracy"), lambda: float(hits() / task.predictions))
 
 
 def answers(
@@ -84,10 +88,10 @@ def answers(
 
 def _is_true(task: Task, targets: np.ndarray, ranking: Ranking) -> np.ndarray:
     """The hit test. Codes count up as places appear, so one that is still to come is no guess."""
-    truth = task.codes[targets]
+    truth = task.codes.take(targets)
     if ranking.space:
-        return ranking.places == cast(Space, task.space).keys[truth, None]
-    is_known = task.first_items[truth] <= task.last_known(targets)
+        return ranking.places == cast(Space, task.space).keys.take(truth)[:, None]
+    is_known = task.first_items.take(truth) <= task.last_known(targets)
     return (ranking.places == truth[:, None]) & is_known[:, None]
 
 
@@ -100,7 +104,7 @@ def _outcomes(task: Task, targets: np.ndarray, ranking: Ranking) -> Outcomes:
         guessed = _points(task, targets[missed], first)
         error_m[missed] = distances_m(guessed, task.points[task.codes[targets[missed]]])
     rank, probability = is_true @ np.arange(1, is_true.shape[1] + 1), ranking.chances * is_true
-    return Outcomes(rank, probability.sum(axis=1), ranking.chances[:, 0], error_m, guessed)
+    return Outcomes(rank, probability.sum(axis=1), ranking.chances[:, 0].copy(), error_m, guessed)
 
 
 def _points(task: Task, targets: np.ndarray, ranking: Ranking) -> np.ndarray:

@@ -17,6 +17,7 @@ from mobpred.core.atomic import remove, whole, write_text
 from mobpred.core.errors import MobpredError
 from mobpred.core.notes import Notes
 from mobpred.core.person import Person
+from mobpred.core.processes import in_processes
 from mobpred.core.tables import conform
 from mobpred.datasets.download import fetch
 from mobpred.datasets.splits import PUBLIC_SPLITS
@@ -31,7 +32,7 @@ from mobpred.pipeline.completion import complete, per_person_sources
 from mobpred.pipeline.saving import present
 from mobpred.pipeline.stores import load_tables, stored_notes, write_store
 from mobpred.predictors.task import Known
-from mobpred.report.drawing import drawable, save_figures
+from mobpred.report.drawing import drawable, import_matplotlib, save_figures
 from mobpred.report.topics import ALL_TOPICS
 from mobpred.results.csv_files import append_csv, write_csv
 from mobpred.results.folder import FINDINGS, ResultsFolder
@@ -172,19 +173,24 @@ class Building:
 
     def run(self, cores: int) -> None:
         with whole(self.folder) as folder:
+            list(in_processes([lambda: self.analyse(cores)], cores, meanwhile=import_matplotlib))
             study = self.make_tables(folder, cores)
             if self.topics is None:
                 present(study, folder, cores)
             else:
                 save_figures([ALL_TOPICS[name] for name in self.topics], study, folder, cores)
 
+    def analyse(self, cores: int) -> None:
+        for shard in self.shards:
+            shard.run(cores)
+
     def make_tables(self, folder: Path, cores: int) -> Tables:
         first, notes = self.shards[0], Notes()
         settings = Settings.parse(first.settings)
         for store in first.stores:
             notes.add_json(stored_notes(store))
+        self.analyse(cores)
         for shard in self.shards:
-            shard.run(cores)
             notes.add_json(shard.notes.read_bytes())
         notes.require_fixes(settings.users)
         for table, analyses in per_person_sources(first.parts).items():

@@ -31,6 +31,7 @@ STYLE: dict[Any, Any] = {
     # Okabe and Ito's colours, which stay distinct under colour blindness.
     "axes.prop_cycle": "cycler(color=['0072B2', 'E69F00', '009E73', 'D55E00', '56B4E9', 'CC79A7'])",
     "font.size": 9,
+    "text.hinting": "no_hinting",  # it is quicker, and a PNG's letters are then those of the PDF
     "axes.titlesize": "medium",
     "axes.spines.top": False,
     "axes.spines.right": False,

@@ -346,32 +346,42 @@ cdef void admit_class(Problem* p, real[:, :, ::1] model, real[:, :, ::1] fit) no
     p.penalty = 2 if p.classes == 2 else 1  # two classes share one weight vector in scikit-learn
 
 
+cdef aligned_zeros(Py_ssize_t planes, Py_ssize_t rows, real[::1] like):
+    """No block of lanes then lies across two lines of the processor's cache."""
+    spare = np.zeros(planes * rows * like.shape[0] + LANES, "d" if real is double else "f")
+    cdef real[::1] view = spare
+    cdef Py_ssize_t first = (LANES - <size_t>&view[0] // sizeof(real) % LANES) % LANES
+    return spare[first : view.shape[0] - LANES + first].reshape(planes, rows, -1)
+
+
 def predict_online(
     const int[::1] row_start,
     const int[::1] feature,
     const double[::1] value,
+    const int[::1] row_of,
     const int[::1] label_start,
     const int[::1] label,
-    const int[::1] row_of,
     const int[::1] label_slot_of,
     const unsigned char[::1] is_asked,
     bint balanced,
     int top,
-    real[:, :, ::1] model,
-    real[:, :, ::1] fit,
+    int features,
+    real[::1] buffer,
 ):
     """For each step but the first, the `top` likeliest classes and their probabilities.
 
-    A row starts with -1 if it was not asked for, or if the solver failed.
+    A row starts with -1 if it was not asked for, or if the solver failed. `buffer` has room for
+    all the classes, and sets the precision.
     """
-    cdef Py_ssize_t steps = row_of.shape[0], step, k, at, width = model.shape[2]
+    cdef Py_ssize_t steps = row_of.shape[0], step, k, at, width = buffer.shape[0]
+    cdef real[:, :, ::1] model = aligned_zeros(6, features, buffer)
+    cdef real[:, :, ::1] fit = aligned_zeros(3, row_start.shape[0] - 1, buffer)
     result = np.full((steps - 1, top), -1, np.intc), np.zeros((steps - 1, top))
     cdef int[:, ::1] ranked = result[0]
     cdef double[:, ::1] chance = result[1]
     cdef int[::1] label_count = np.zeros(label.shape[0], np.intc)
     cdef double[::1] class_weight = np.ones(width), class_count = np.zeros(width)
     cdef double[::1] row_weight = np.zeros(fit.shape[1])
-    cdef real[::1] buffer = np.zeros(width, np.asarray(model).dtype)
     cdef real* scratch = &buffer[0]
     cdef int row, other, seen, refreshed = 0
     cdef bint is_new

@@ -1,6 +1,5 @@
 """Logistic regression that is refitted at every step."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 
 from mobpred.core.errors import MobpredError
 from mobpred.predictors._softmax import predict_online
-from mobpred.symbols.codes import Symbols, encode, first_visits
+from mobpred.symbols.codes import Symbols, changes, encode, first_visits
 
 LANES = 8  # the solver takes classes in blocks of this many
 MAX_CELLS = 200_000_000  # (3 × distinct rows + 6 × features) × classes: the solver's memory
@@ -103,11 +102,13 @@ def rank_classes(
     Asked for one class, the solver stops as soon as that is certain, so its probability is rough.
     With `is_asked`, it solves for those of these rows alone.
     """
-    row_of, rows, features = design.row_of, len(design.row_start) - 1, design.feature.max() + 1
+    row_of, rows, features = design.row_of, len(design.row_start) - 1, int(design.feature.max()) + 1
     class_count = int(classes.max()) + 1
-    slots, slot_of = np.unique(row_of.astype(np.int64) * class_count + classes, return_inverse=True)
+    pairs = row_of.astype(np.int64) * class_count + classes
+    slots = np.sort(pairs)
+    slots = slots[changes(slots)]
     width = -(-class_count // LANES) * LANES
-    if (3 * rows + 6 * int(features)) * width > MAX_CELLS:
+    if (3 * rows + 6 * features) * width > MAX_CELLS:
         raise MobpredError(
             f"{len(classes):,} rows of {class_count:,} classes are too many to refit."
         )
@@ -117,23 +118,16 @@ def rank_classes(
     is_asked = np.ones(len(classes) - 1, bool) if is_asked is None else is_asked
     real = np.float32 if is_mild else np.float64
     predicted, chances = predict_online(
-        **design._asdict(),
-        label_start=np.searchsorted(slots // class_count, np.arange(rows + 1)).astype(np.intc),
+        *design,
+        label_start=slots.searchsorted(np.arange(rows + 1) * class_count).astype(np.intc),
         label=(slots % class_count).astype(np.intc),
-        label_slot_of=slot_of.astype(np.intc),
+        label_slot_of=slots.searchsorted(pairs).astype(np.intc),
         is_asked=is_asked.view(np.uint8),
         balanced=balanced,
         top=top,
-        model=_aligned_zeros((6, features, width), real),
-        fit=_aligned_zeros((3, rows, width), real),
+        features=features,
+        buffer=np.zeros(width, real),
     )
     if (predicted[is_asked, 0] < 0).any():
         raise MobpredError("The regression did not converge. Bring the features to similar scales.")
     return predicted, chances
-
-
-def _aligned_zeros(shape: tuple[int, ...], real: type) -> np.ndarray:
-    """No block of lanes then lies across two lines of the processor's cache."""
-    spare = np.zeros(math.prod(shape) + LANES, real)
-    first = -(spare.ctypes.data // spare.itemsize) % LANES
-    return spare[first : first - LANES].reshape(shape)

@@ -24,7 +24,7 @@ class Ranking(NamedTuple):
     space: Space | None = None
 
     def at(self, rows: np.ndarray) -> "Ranking":
-        return Ranking(self.places[rows], self.chances[rows], self.space)
+        return Ranking(self.places.take(rows, 0), self.chances.take(rows, 0), self.space)
 
     def in_keys(self, task: Task, steps: np.ndarray) -> "Ranking":
         """`steps` are those at which the rows were guessed."""
@@ -75,8 +75,10 @@ class Predictor:
 
     def lacks(self, task: Task) -> list[str]:
         has_cells = task.lat is not None and not task.are_visits
-        missing = sorted(set(self.features) - set(task.features))
-        return missing + ["time steps with positions"] * (self.needs_cells and not has_cells)
+        missing = [name for name in self.features if name not in task.features]
+        return sorted(missing) + ["time steps with positions"] * (
+            self.needs_cells and not has_cells
+        )
 
     def fit(self, tasks: Sequence[Task]) -> "Predictor":
         return self

@@ -137,7 +137,7 @@ class Task:
 
     @property
     def time_us(self) -> np.ndarray:
-        return self.arrivals.as_unit("us").asi8
+        return self.once("time_us", lambda: self.arrivals.as_unit("us").asi8)
 
     def asked_about(self, targets: np.ndarray) -> pd.DatetimeIndex:
         """The time of each target, as nearly as a model is told it."""

@@ -57,6 +57,10 @@ def draw(topic: Topic, name: str, results: Tables, style: Style | None = None) -
     return figure
 
 
+def import_matplotlib() -> None:
+    """It is slow to import, so it is done once for all cores."""
+
+
 def save_figures(
     topics: Iterable[Topic],
     results: Tables,
@@ -67,8 +71,7 @@ def save_figures(
     every_figure: bool = False,
 ) -> None:
     """Into `figures` in the folder."""
-    from matplotlib.backends import backend_agg, backend_pdf  # noqa: F401 (once, for all cores)
-
+    import_matplotlib()
     if unknown := [kind for kind in formats if kind not in FORMATS]:
         raise MobpredError(f"There is no format {unknown[0]!r}. Choose from: {', '.join(FORMATS)}.")
 

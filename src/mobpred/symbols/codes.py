@@ -11,13 +11,14 @@ from mobpred.symbols import _codes
 Symbols = Iterable[Hashable]
 
 MAX_SYMBOLS = 50_000_000  # the suffix automaton packs its counts into 32 bits
+ARRAYS = np.ndarray, pd.Series, pd.Index
 
 
 def encode(sequence: Symbols) -> np.ndarray:
     """Number the symbols 0, 1, 2, … in order of first appearance, as int32."""
-    if isinstance(sequence, pd.DataFrame) or getattr(sequence, "ndim", 1) != 1:
+    if getattr(sequence, "ndim", 1) != 1:
         raise MobpredError("A sequence has one dimension: pass one column, or a list of tuples.")
-    if not isinstance(sequence, np.ndarray | pd.Series | pd.Index):
+    if not isinstance(sequence, ARRAYS):
         sequence = np.fromiter(sequence, dtype=object)
     if len(sequence) > MAX_SYMBOLS:
         raise MobpredError(f"A sequence may have at most {MAX_SYMBOLS:,} symbols.")
@@ -42,8 +43,8 @@ def combine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def changes(codes: np.ndarray) -> np.ndarray:
     """True at the first item of each run of equal items."""
-    starts = np.ones(len(codes), dtype=bool)
-    starts[1:] = codes[1:] != codes[:-1]
+    starts = np.empty(len(codes), bool)
+    starts[:1], starts[1:] = True, codes[1:] != codes[:-1]
     return starts
 
 

@@ -22,4 +22,5 @@ def chord(distance_m: Any) -> Any:
 
 def distances_m(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """Great-circle distances between rows of unit vectors."""
-    return 2 * RADIUS_M * np.arcsin(np.minimum(np.linalg.norm(end - start, axis=1) / 2, 1))
+    x, y, z = np.square(end - start).T
+    return 2 * RADIUS_M * np.arcsin(np.minimum(np.sqrt(x + y + z) / 2, 1))

@@ -16,6 +16,7 @@ from mobpred.symbols.codes import encode
 from mobpred.symbols.sampling import Sampler, sampling_interval_minutes, supports
 
 Order = Annotated[int, Field(ge=0, le=FINEST_ORDER)]
+NO_SAMPLES = np.empty(0, np.intc)
 
 
 class GridSettings(Section):
@@ -81,21 +82,23 @@ class Grid:
 
     def _at_step(self, sampling: str, minutes: int | None, orders: list[int]) -> Iterator[Sampled]:
         person, refusal = self.person, self._refusal(sampling, minutes)
-        if refusal or minutes is None:
-            fixes = np.arange(0 if refusal else len(person.time_us))
+        if refusal:
+            for order in orders if person.has_positions else [None]:
+                yield Sampled(sampling, order, minutes, NO_SAMPLES, NO_SAMPLES, refusal)
+            return
+        if minutes is None:
+            sampling, fixes = "recorded", np.arange(len(person.time_us))
         else:
             fixes = self.sampler.sample(minutes, sampling)
-        if minutes is None:
-            sampling = "recorded"
         if not person.has_positions:
             yield Sampled(
-                sampling, None, minutes, encode(np.asarray(person.location)[fixes]), fixes, refusal
+                sampling, None, minutes, encode(np.asarray(person.location)[fixes]), fixes
             )
             return
         finest = healpix_cells(person.lat[fixes], person.lon[fixes], max(orders))
         for order in orders:
             codes = encode(coarsen(finest, max(orders) - order))
-            yield Sampled(sampling, order, minutes, codes, fixes, refusal)
+            yield Sampled(sampling, order, minutes, codes, fixes)
 
     def _refusal(self, sampling: str, minutes: int | None) -> str | None:
         if minutes is not None and not supports(self.interval_minutes, minutes):
