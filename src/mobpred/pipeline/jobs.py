@@ -32,7 +32,7 @@ from mobpred.pipeline.completion import complete, per_person_sources
 from mobpred.pipeline.saving import present
 from mobpred.pipeline.stores import load_tables, stored_notes, write_store
 from mobpred.predictors.task import Known
-from mobpred.report.drawing import drawable, import_matplotlib, save_figures
+from mobpred.report.drawing import drawable, import_slow_libraries, save_figures
 from mobpred.report.topics import ALL_TOPICS
 from mobpred.results.csv_files import append_csv, write_csv
 from mobpred.results.folder import FINDINGS, ResultsFolder
@@ -173,7 +173,9 @@ class Building:
 
     def run(self, cores: int) -> None:
         with whole(self.folder) as folder:
-            list(in_processes([lambda: self.analyse(cores)], cores, meanwhile=import_matplotlib))
+            list(
+                in_processes([lambda: self.analyse(cores)], cores, meanwhile=import_slow_libraries)
+            )
             study = self.make_tables(folder, cores)
             if self.topics is None:
                 present(study, folder, cores)

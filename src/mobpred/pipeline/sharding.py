@@ -19,7 +19,6 @@ from mobpred.pipeline.stores import shard_of
 
 GZIP_RATIO = 5
 FIXES_PER_SHARD = 8_000_000
-SMALL_STUDY_FIXES = 2_000_000  # below this, one job on all the cores is quicker than two
 # Beyond these, looking into each table would slow the planning.
 MAX_PEEKED_FILES, MAX_PEEKED_BYTES = 2000, 100_000_000
 
@@ -52,10 +51,8 @@ def stamp(file: InputFile) -> Stamped:
 
 def shard_count(files: list[Stamped]) -> int:
     """A power of two, so that it seldom changes when files are added."""
-    fixes = 1e6 * million_fixes(files)
-    if fixes < SMALL_STUDY_FIXES:
-        return 1
-    return min(1024, max(2, 1 << int(fixes // FIXES_PER_SHARD).bit_length()))
+    count = 1 << int(1e6 * million_fixes(files) // FIXES_PER_SHARD).bit_length()
+    return 1 if count <= 2 else min(count, 1024)  # one job on all the cores is quicker than two
 
 
 def share_out(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,8 +58,11 @@ def draw(topic: Topic, name: str, results: Tables, style: Style | None = None) -
     return figure
 
 
-def import_matplotlib() -> None:
-    """It is slow to import, so it is done once for all cores."""
+def import_slow_libraries() -> None:
+    """Before workers are forked, so that each need not."""
+    for name in ("figure", "style", "backends.backend_agg", "backends.backend_pdf"):
+        import_module(f"matplotlib.{name}")
+    import_module("scipy.special")
 
 
 def save_figures(
@@ -71,7 +75,7 @@ def save_figures(
     every_figure: bool = False,
 ) -> None:
     """Into `figures` in the folder."""
-    import_matplotlib()
+    import_slow_libraries()
     if unknown := [kind for kind in formats if kind not in FORMATS]:
         raise MobpredError(f"There is no format {unknown[0]!r}. Choose from: {', '.join(FORMATS)}.")
 

@@ -58,9 +58,7 @@ def _mean_and_variance(values: ArrayLike, weights: ArrayLike) -> tuple[float, fl
 
 
 def _around(mean: float, variance: float, freedom: float, quantile: float = 0.975) -> Interval:
-    if freedom <= 0:
-        return Interval(mean, np.nan, np.nan)
     from scipy.special import stdtrit  # slow to import
 
-    reach = stdtrit(freedom, quantile) * np.sqrt(variance)
+    reach = stdtrit(freedom, quantile) * np.sqrt(variance) if freedom > 0 else np.nan
     return Interval(mean, mean - reach, mean + reach)
