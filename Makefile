@@ -24,7 +24,9 @@ install: .venv/built
 	$(BIN)/python -m compileall -q src
 	touch $@
 
-test: lint unit-test wheel-test
+# Side by side, as each leaves a core idle at times.
+test: install
+	$(MAKE) --jobs 3 lint unit-test wheel-test
 
 lint: install
 	$(BIN)/ruff check .

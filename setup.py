@@ -12,6 +12,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_py import build_py
 
 CHECKED = os.environ.get("MOBPRED_BOUNDS_CHECKS") == "1"
+SHARED = "mobpred.core._cython"  # Cython's own support code, which each module would repeat
 # No fused multiply-add, so that every processor rounds alike.
 FLAGS = ["-O1" if CHECKED else "-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
 # The hottest loops are also compiled for AVX2, and glibc picks what the processor can run. So one
@@ -44,7 +45,11 @@ setup(
     cmdclass={"build_py": BuildWithWorkflow},
     options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(
-        [Extension("*", ["src/mobpred/**/*.pyx"], extra_compile_args=FLAGS)],
+        [
+            Extension("*", ["src/mobpred/**/*.pyx"], extra_compile_args=FLAGS),
+            Extension(SHARED, [f"src/{SHARED.replace('.', '/')}.c"], extra_compile_args=FLAGS),
+        ],
+        shared_utility_qualified_name=SHARED,
         include_path=["src"],
         nthreads=os.cpu_count() if sys.platform == "linux" else 0,  # elsewhere it cannot fork
         build_dir="build/checked" if CHECKED else "build/cython",

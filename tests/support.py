@@ -1,14 +1,18 @@
 """Shared by the tests: small traces, the command, and the real data's whereabouts."""
 
+import multiprocessing
+import os
 import re
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from mobpred.cli.main import app
 from mobpred.datasets.download import kept_at
 
 ROOT = Path(__file__).parents[1]
@@ -17,6 +21,8 @@ BIN = Path(sys.executable).parent
 METRE = 1 / 111_195.08  # in degrees of latitude
 # Few enough cells and figures that a run takes seconds.
 SMALL = ["--set", "analyses=bounds", "orders=14,16", "minutes=15,30"]
+WARM = multiprocessing.get_context("forkserver")
+WARM.set_forkserver_preload(["pytest", "mobpred.cli.run", "snakemake.cli", "snakemake.workflow"])
 
 
 def trace(lat, lon=10.0, minutes=15, start="2024-03-04", user="a"):
@@ -44,12 +50,31 @@ def random_sequences(count, longest, seed=0):
 
 
 def mobpred(*arguments, check=True, **options):
-    done = subprocess.run(
-        [BIN / "mobpred", *map(str, arguments)], capture_output=True, text=True, **options
-    )
+    """With options for `subprocess`, the installed command. Without, a process that is spared its imports."""
+    command = [str(word) for word in (BIN / "mobpred", *arguments)]
+    if options:
+        done = subprocess.run(command, capture_output=True, text=True, **options)
+    else:
+        with TemporaryDirectory() as folder:
+            outputs = [Path(folder, name) for name in ("stdout", "stderr")]
+            process = WARM.Process(target=_main, args=(command, dict(os.environ), outputs))
+            process.start()
+            process.join()
+            done = subprocess.CompletedProcess(
+                command, process.exitcode, *map(Path.read_text, outputs)
+            )
     assert "Traceback" not in done.stdout + done.stderr
     assert not check or done.returncode == 0, done.stderr
     return done
+
+
+def _main(command, environment, outputs):
+    os.environ.clear()
+    os.environ.update(environment)
+    for stream, path in enumerate(outputs, 1):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), stream)
+    sys.argv = command
+    app()
 
 
 def table_bytes(results):
