@@ -12,6 +12,7 @@ import pytest
 from support import ROOT, mobpred
 
 from mobpred import load
+from mobpred.report.page import render
 
 RELEASED, COMMITS = ROOT / "tests" / "data" / "released", ("7b79b4d", "9ab7389")
 
@@ -59,7 +60,8 @@ def test_a_released_folder_opens_and_redraws(tmp_path):
     study = assert_opens_whole(folder)
     mobpred("draw", folder)
     assert len(list((folder / "figures").glob("*.pdf"))) == len(study.figure_names) > 25
-    assert "best possible predictor" in study.report()
+    page = render(study, lambda name: (folder / "figures" / f"{name}.png").read_bytes())
+    assert "best possible predictor" in page
 
 
 @pytest.mark.parametrize(

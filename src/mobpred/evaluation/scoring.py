@@ -51,12 +51,13 @@ def accuracy(model: Model, task: Task) -> float:
 
     def hits() -> int:
         if model in task.kept:
-            return np.count_nonzero(score(model, task).hits)
-        return sum(np.count_nonzero(_is_true(*each)[:, 0]) for each in answers(model, [task], 1))
+            return int(np.count_nonzero(score(model, task).hits))
+        asked = answers(model, [task], 1)
+        return sum(int(np.count_nonzero(_is_true(*answer)[:, 0])) for answer in asked)
 
     if not task.predictions:
         return np.nan
-    return task.once((model, "accuracy"), lambda: float(hits() / task.predictions))
+    return task.once((model, "accuracy"), lambda: hits() / task.predictions)
 
 
 def answers(
