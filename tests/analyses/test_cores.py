@@ -1,5 +1,9 @@
 """No result depends on the number of cores, and no person stalls a study."""
 
+import os
+import sys
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +11,13 @@ from sklearn.dummy import DummyClassifier
 from support import wanderer
 
 import mobpred
+from mobpred.analyses.prepared import Prepared
+from mobpred.api.reading import read_people
+from mobpred.core.notes import Notes
+from mobpred.core.processes import in_processes
+from mobpred.predictors.best import BEST
+from mobpred.results.settings import Settings
+from mobpred.symbols.cells import healpix_cells
 
 QUICK = {"analyses": ["best", "regression"], "timezone": "UTC"}
 
@@ -55,3 +66,24 @@ def test_a_study_of_your_own_data_draws_the_main_figures(fixes):
     )
     assert 3 <= own.count("<figure") < every.count("<figure") - 5
     assert "<code>mobpred draw</code> makes it" in own or "`mobpred draw` makes it" in own
+
+
+def test_cell_sizes_that_share_work_get_the_guesses_that_each_would_get_alone():
+    settings = Settings.parse({"orders": [18, 14, 10], "minutes": [15, 30]})
+    (person,) = read_people(mobpred.demo_cohort(people=1, days=14)[0], None, settings, Notes())
+    prepared = Prepared(person, "UTC")
+    for sampled in prepared.grid(settings).sequences:
+        task = prepared.on_grid(sampled)
+        shared, alone = (BEST.rank(each, task.targets, 3) for each in (task, replace(task)))
+        assert (shared.places == alone.places).all() and (shared.chances == alone.chances).all()
+        assert (
+            task.space.keys[task.codes] == healpix_cells(task.lat, task.lon, sampled.order)
+        ).all()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere nothing is forked")
+def test_one_task_leaves_this_process_free_for_other_work():
+    here = []
+    (there,) = in_processes([os.getpid], 2, meanwhile=lambda: here.append(os.getpid()))
+    assert here == [os.getpid()] != [there]
+    assert list(in_processes([os.getpid], 2)) == here
