@@ -1,6 +1,7 @@
 """No result depends on the number of cores, and no person stalls a study."""
 
 import os
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -87,3 +88,15 @@ def test_one_task_leaves_this_process_free_for_other_work():
     (there,) = in_processes([os.getpid], 2, meanwhile=lambda: here.append(os.getpid()))
     assert here == [os.getpid()] != [there]
     assert list(in_processes([os.getpid], 2)) == here
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere nothing is forked")
+def test_a_killed_worker_takes_its_own_workers_along_and_is_reported():
+    code = """
+import os, time
+from mobpred.core.processes import in_processes
+nested = lambda: list(in_processes([lambda: time.sleep(60)] * 2, 2, lambda: os.kill(os.getpid(), 9)))
+list(in_processes([nested], 2, meanwhile=int))
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=20)
+    assert "MemoryError: A job was killed" in done.stderr

@@ -2,11 +2,13 @@
 
 import gc
 import multiprocessing
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import Any, TypeVar
+from threading import Thread
+from typing import Any, TypeVar, cast
 
 Result = TypeVar("Result")
 _inherited: list[Callable[[], Any]] = []
@@ -44,6 +46,13 @@ def _begin(tasks: Sequence[Callable[[], Any]]) -> None:
 
     threadpool_limits(1)  # each worker has one core, on which a second thread would only spin
     _inherited[:] = tasks
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """If that is killed, a worker would wait for ever, and so would whoever waits for the parent."""
+    cast(Any, multiprocessing.parent_process()).join()
+    os._exit(1)
 
 
 def _run(number: int) -> Any:

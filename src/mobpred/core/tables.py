@@ -28,10 +28,10 @@ def numbers(*names: str) -> dict[str, pa.DataType]:
 
 def conform(frame: pd.DataFrame, schema: pa.Schema) -> pa.Table:
     """The frame in the schema's types, with floats rounded and NaN as null."""
-    if len(frame) and (odd := set(frame.columns) ^ set(schema.names)):
-        raise TypeError(f"The rows and their table's declaration differ in {sorted(odd)}.")
     if not len(frame):
         return schema.empty_table()
+    if odd := set(frame.columns) ^ set(schema.names):
+        raise TypeError(f"The rows and their table's declaration differ in {sorted(odd)}.")
     arrays = []
     for column in schema:
         values = frame[column.name]

@@ -11,7 +11,7 @@ cdef double DISCOUNT_MEAN = 0.5, DISCOUNT_PRECISION = 16, LOG_MEAN = 0.5, LOG_PR
 def count(const int[::1] context, const int[::1] pair):
     """By step: how often its pair occurs, how often its context, and with how many distinct pairs.
 
-    `pair` numbers each distinct (context, symbol).
+    `pair` numbers each distinct (context, symbol). Both are codes, and so lie below the length.
     """
     cdef Py_ssize_t i, n = context.shape[0]
     cdef int[:, ::1] sums = np.zeros((3, n), np.intc)

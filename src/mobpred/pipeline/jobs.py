@@ -173,9 +173,7 @@ class Building:
 
     def run(self, cores: int) -> None:
         with whole(self.folder) as folder:
-            list(
-                in_processes([lambda: self.analyse(cores)], cores, meanwhile=import_slow_libraries)
-            )
+            list(in_processes([lambda: self.analyse(cores)], cores, import_slow_libraries))
             study = self.make_tables(folder, cores)
             if self.topics is None:
                 present(study, folder, cores)

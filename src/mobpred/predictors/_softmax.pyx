@@ -146,7 +146,7 @@ cdef inline void softmax(Problem* p, int row, real[:, :, ::1] fit) noexcept nogi
     cdef real top = largest(logit, p.width), scale
     cdef real lane[LANES]
     cdef Py_ssize_t k, block
-    for k in range(p.width & -LANES):
+    for k in range(p.width & -LANES):  # which tells the compiler that no lanes are left over
         chance[k] = exp_below_one(logit[k] - top)
     for k in range(LANES):
         lane[k] = 0

@@ -75,10 +75,8 @@ class Predictor:
 
     def lacks(self, task: Task) -> list[str]:
         has_cells = task.lat is not None and not task.are_visits
-        missing = [name for name in self.features if name not in task.features]
-        return sorted(missing) + ["time steps with positions"] * (
-            self.needs_cells and not has_cells
-        )
+        missing = sorted([name for name in self.features if name not in task.features])
+        return missing + ["time steps with positions"] * (self.needs_cells and not has_cells)
 
     def fit(self, tasks: Sequence[Task]) -> "Predictor":
         return self
