@@ -13,6 +13,7 @@ from support import wanderer
 
 import mobpred
 from mobpred.analyses.prepared import Prepared
+from mobpred.analyses.runner import analyse_people
 from mobpred.api.reading import read_people
 from mobpred.core.notes import Notes
 from mobpred.core.processes import in_processes
@@ -67,6 +68,13 @@ def test_a_study_of_your_own_data_draws_the_main_figures(fixes):
     )
     assert 3 <= own.count("<figure") < every.count("<figure") - 5
     assert "<code>mobpred draw</code> makes it" in own or "`mobpred draw` makes it" in own
+
+
+def test_one_person_s_analyses_share_the_cores_and_give_the_same_tables():
+    names, settings = ["people", "bounds", "estimates", "baselines", "best"], Settings.parse({})
+    people = read_people(wanderer("a", 0), None, settings, Notes())
+    (alone,), (first, second) = (analyse_people(names, people, settings, n) for n in (1, 2))
+    assert alone == first | second and not first.keys() & second.keys()
 
 
 def test_cell_sizes_that_share_work_get_the_guesses_that_each_would_get_alone():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from mobpred.core.person import Person
 from mobpred.core.processes import in_processes
 from mobpred.core.settings import ReadSettings
 from mobpred.core.tables import conform
+from mobpred.symbols.grid import GridSettings
 
 MAX_BATCH_PEOPLE = 500
 PERSON_ROWS, LEAST_BATCH_ROWS = 500, 10_000  # what any person costs, and what is worth a batch
@@ -40,8 +41,13 @@ def analyse_people(
     cores: int = 1,
     fitted: Mapping[str, Any] | None = None,
 ) -> Iterator[Batch]:
-    work = partial(analyse_batch, names, settings=settings, fitted=fitted)
-    return in_processes([partial(work, batch) for batch in in_batches(people, cores)], cores)
+    """With a core to spare, the analyses of the grid go apart: they share little with the rest."""
+    batches, parts = in_batches(people, cores), [names]
+    on_grid = [name for name in names if issubclass(ANALYSES[name].settings, GridSettings)]
+    if len(batches) < cores and 0 < len(on_grid) < len(names):
+        parts = [on_grid, [name for name in names if name not in on_grid]]
+    work = partial(analyse_batch, settings=settings, fitted=fitted)
+    return in_processes([partial(work, *each) for each in product(parts, batches)], cores)
 
 
 def in_batches(people: Sequence[Person], cores: int) -> list[Sequence[Person]]:

@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup, escape
 
+from mobpred.core.threads import all_in_threads
 from mobpred.plotting.style import STYLE
 from mobpred.report.cautions import cautions
 from mobpred.report.grid import grids
@@ -58,6 +59,8 @@ def render(results: Tables, png_of: Callable[[str], bytes], is_in_folder: bool =
     )
     environment.filters |= {"cell": _cell, "people": people_text, "code": _with_code}
     script, people, inputs = _resource("page.js"), people_table(results), results["inputs"]
+    shown = [name for section in results.once(sections) for name in section.captions]
+    shown += ["answer"] * (ALL_TOPICS["answer"].obstacle(results) is None)
     page = environment.from_string(_resource("page.html")).render(
         results=results,
         is_in_folder=is_in_folder,
@@ -76,7 +79,7 @@ def render(results: Tables, png_of: Callable[[str], bytes], is_in_folder: bool =
         is_folded=results.settings.dataset is None and results.has("accuracy"),
         sections=results.once(sections),
         glossary=Glossary(),
-        image=lambda name: _image(png_of(name)),
+        images=dict(zip(shown, all_in_threads(_image, map(png_of, shown)), strict=True)),
         grids=grids,
         people=people,
         missing=(reasons := missing(results)),
