@@ -29,7 +29,8 @@ for name, data, repeats in [
     ("20 people for a year", cohort_file(20, 365), 1),
     ("2,000 people with 8 rows", check_ins(2000, 8, 5), 1),
 ]:
-    ours, released = (min(command(data, env) for _ in range(repeats)) for env in (None, RELEASED))
+    turns = [(command(data), command(data, RELEASED)) for _ in range(repeats)]  # machines drift
+    ours, released = map(min, zip(*turns, strict=True))
     compare(f"{name}, the command", ours, "the release", released)
     config = "--config", f"data={data}", f"results={SCRATCH / str(next(RUNS))}"
     print(f"  Snakemake: {run(BIN / 'snakemake', '--cores', 2, *config)[0].seconds:.1f} s")
