@@ -13,11 +13,9 @@ demo: install
 
 install: .venv/built
 
-# pip would compile on one core, and the packages' own tests too. As there, a failure is no fault.
 .venv/installed: envs/requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-deps --no-compile --requirement $<
-	$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
+	$(BIN)/python -m pip install --quiet --no-deps --requirement $<
 	touch $@
 
 # Rebuilds after an edit to a .pyx file, which would otherwise go unnoticed.
